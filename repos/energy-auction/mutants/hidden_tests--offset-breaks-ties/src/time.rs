@@ -1,0 +1,74 @@
+use std::cmp::Ordering;
+
+const MONTH_DAYS: [i64; 12] = [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
+
+/// A time as a gateway writes it: `2025-10-26T02:50:00+02:00`.
+#[derive(Debug, Clone, Copy)]
+pub struct Stamp {
+    day: i64,
+    second: i64,
+    offset: i64,
+}
+
+impl Stamp {
+    pub fn parse(text: &str) -> Option<Stamp> {
+        let (date, rest) = text.split_once('T')?;
+        let (clock, zone) = rest.split_once(['+', '-'])?;
+        let [year, month, day] = numbers(date, '-')?;
+        let [hour, minute, second] = numbers(clock, ':')?;
+        let [zone_hours, zone_minutes] = numbers(zone, ':')?;
+        if hour > 23 || minute > 59 || second > 59 || zone_hours > 14 || zone_minutes > 59 {
+            return None;
+        }
+        let sign = if rest.contains('-') { -1 } else { 1 };
+        Some(Stamp {
+            day: day_number(year, month, day)?,
+            second: hour * 3600 + minute * 60 + second,
+            offset: sign * (zone_hours * 3600 + zone_minutes * 60),
+        })
+    }
+
+    /// Negative if `other` has already passed.
+    pub fn seconds_until(&self, other: &Stamp) -> i64 {
+        (other.day - self.day) * 86_400 + (other.second - self.second)
+            - (other.offset - self.offset)
+    }
+}
+
+impl Ord for Stamp {
+    fn cmp(&self, other: &Self) -> Ordering {
+        other.seconds_until(self).cmp(&0).then(self.offset.cmp(&other.offset))
+    }
+}
+
+impl PartialOrd for Stamp {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Stamp {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Stamp {}
+
+fn numbers<const N: usize>(text: &str, separator: char) -> Option<[i64; N]> {
+    let parts = text.split(separator).map(|part| part.parse::<u16>().ok().map(i64::from));
+    parts.collect::<Option<Vec<_>>>()?.try_into().ok()
+}
+
+/// Days since 1 January 2000. Every fourth year of this century is a leap year.
+fn day_number(year: i64, month: i64, day: i64) -> Option<i64> {
+    if !(2000..2100).contains(&year) || !(1..=12).contains(&month) {
+        return None;
+    }
+    let length = |m: i64| MONTH_DAYS[m as usize - 1] + i64::from(m == 2 && year % 4 == 0);
+    if !(1..=length(month)).contains(&day) {
+        return None;
+    }
+    let years = year - 2000;
+    Some(years * 365 + (years + 3) / 4 + (1..month).map(length).sum::<i64>() + day - 1)
+}

@@ -1,0 +1,18 @@
+package routes
+
+// split cuts stops into consecutive loads. Every stop fits the van by itself.
+func split(stops []Stop, van Van) [][]Stop {
+	var loads [][]Stop
+	first, kg := 0, 0
+	for i, stop := range stops {
+		if kg+stop.Kg >= van.MaxKg || i-first >= van.MaxStops {
+			loads = append(loads, stops[first:i:i])
+			first, kg = i, 0
+		}
+		kg += stop.Kg
+	}
+	if last := len(stops) - 1; first < last {
+		loads = append(loads, stops[first:])
+	}
+	return loads
+}

@@ -1,0 +1,35 @@
+package routes
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Plan returns the routes that deliver stops with vans of the given size.
+func Plan(stops []Stop, van Van) ([]Route, error) {
+	if van.MaxKg < 1 || van.MaxStops < 1 {
+		return nil, ErrBadVan
+	}
+	for _, stop := range stops {
+		if stop.Kg > van.MaxKg {
+			return nil, fmt.Errorf("%w: %s", ErrTooHeavy, stop.ID)
+		}
+	}
+	var planned []Route
+	for i, load := range split(stops, van) {
+		planned = append(planned, Route{
+			Number: i + 1,
+			Stops:  append(slices.Clone(load), Depot),
+			Kg:     weight(load),
+		})
+	}
+	return planned, nil
+}
+
+func weight(load []Stop) int {
+	kg := 0
+	for _, stop := range load {
+		kg += stop.Kg
+	}
+	return kg
+}

@@ -1,0 +1,15 @@
+module Billing
+  module Allocation
+    # Splits a number of cents in proportion to positive weights. The parts add up to the total.
+    def self.split(total, weights)
+      return [] if weights.empty?
+
+      sum = weights.sum
+      exact = weights.map { |weight| Rational(total * weight, sum) }
+      parts = exact.map(&:floor)
+      ranked = parts.each_index.sort_by { |index| index }
+      ranked.first(total - parts.sum).each { |index| parts[index] += 1 }
+      parts
+    end
+  end
+end

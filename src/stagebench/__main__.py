@@ -1,0 +1,3 @@
+from stagebench.commands import main
+
+main()

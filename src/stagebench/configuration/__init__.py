@@ -1,0 +1,1 @@
+"""What users write and where things are kept: models.toml, suites and the cache."""

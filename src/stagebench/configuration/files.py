@@ -1,0 +1,53 @@
+"""Reading text as people save it, and writing so that a crash leaves the old file or the new one."""
+
+import codecs
+import os
+import uuid
+from pathlib import Path
+
+from stagebench.errors import Refusal
+
+MAX_TEXT_BYTES = 32 * 2**20
+
+# The UTF-32 marks come first because one of them begins like UTF-16's.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def read_text(path: Path) -> str:
+    """A user's text file with LF line ends: UTF-8, or UTF-16 or UTF-32 with a byte order mark."""
+    try:
+        with path.open("rb") as stream:
+            raw = stream.read(MAX_TEXT_BYTES + 1)
+    except OSError as error:
+        raise Refusal(f"{path}: cannot be read: {error.strerror}") from None
+    if len(raw) > MAX_TEXT_BYTES:
+        raise Refusal(f"{path}: is larger than the limit of {MAX_TEXT_BYTES >> 20} MiB")
+    encoding = next((name for mark, name in _MARKS if raw.startswith(mark)), "utf-8-sig")
+    try:
+        text = raw.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise Refusal(f"{path}: line {line} is not UTF-8 text; save the file as UTF-8") from None
+    if "\0" in text[:4]:
+        raise Refusal(f"{path}: looks like UTF-16 with no byte order mark; save the file as UTF-8")
+    return text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
+
+
+def write_atomically(path: Path, content: str | bytes, *, durable: bool = False) -> None:
+    """Replace `path` in one step. `durable` also waits for the disk, for what cannot be made again."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        with draft.open("wb") as stream:
+            stream.write(content.encode(errors="replace") if isinstance(content, str) else content)
+            if durable:
+                stream.flush()
+                os.fsync(stream.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

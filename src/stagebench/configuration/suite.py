@@ -1,0 +1,46 @@
+"""Finding the suite that a command acts on."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Suite:
+    """A folder with conftest.py, bench_tests/ and repos/."""
+
+    root: Path
+
+    @property
+    def bench_tests(self) -> Path:
+        return self.root / "bench_tests"
+
+    @property
+    def repos(self) -> Path:
+        return self.root / "repos"
+
+
+def enclosing_suite(path: Path) -> Suite | None:
+    """The nearest suite at or above `path`."""
+    for folder in (path, *path.parents):
+        try:
+            if (folder / "bench_tests").is_dir() and b"stagebench.fixtures" in (folder / "conftest.py").read_bytes():
+                return Suite(folder)
+        except OSError:
+            continue
+    return None
+
+
+def shipped_suite() -> Suite:
+    """The suite inside the wheel, or the checkout itself in an editable install."""
+    package = Path(__file__).resolve().parents[1]
+    return Suite(package / "shipped" if (package / "shipped").is_dir() else package.parents[1])
+
+
+def current_suite() -> Suite:
+    return enclosing_suite(Path.cwd()) or shipped_suite()
+
+
+def default_models_file(suite: Suite) -> Path:
+    """models.toml in the current folder, else the suite's, else the shipped one."""
+    candidates = [folder / "models.toml" for folder in (Path.cwd(), suite.root, shipped_suite().root)]
+    return next((path for path in candidates if path.is_file()), candidates[0])

@@ -1,0 +1,36 @@
+"""Strict settings objects, and pydantic's complaints put in the user's terms."""
+
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from stagebench.errors import Refusal, suggest
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
+
+
+S = TypeVar("S", bound=Settings)
+
+
+def parse(kind: type[S], values: Any, where: str) -> S:
+    """Validate `values`, or refuse with `where` and every fault found."""
+    if not isinstance(values, dict):
+        raise Refusal(f"{where} must be a table of keys and values")
+    try:
+        return kind.model_validate(values)
+    except ValidationError as error:
+        faults = []
+        # A misspelt key is also a missing one, and the misspelling says more.
+        for fault in sorted(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden"):
+            key = ".".join(map(str, fault["loc"]))
+            if fault["type"] == "extra_forbidden":
+                faults.append(f'{where} has no key "{key}"; {suggest(key, kind.model_fields)}')
+            elif fault["type"] == "missing":
+                faults.append(f'{where} needs the key "{key}"')
+            elif fault["type"] == "value_error":
+                faults.append(f"{where} {key}{': ' if key else ''}{fault['ctx']['error']}")
+            else:
+                faults.append(f"{where} {key}: {fault['msg'][0].lower()}{fault['msg'][1:]}, not {fault['input']!r:.80}")
+        raise Refusal("\n".join(faults)) from None

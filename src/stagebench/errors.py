@@ -1,0 +1,34 @@
+"""The two ways in which work stops short of a verdict."""
+
+import difflib
+from collections.abc import Iterable
+from typing import Literal
+
+
+class Refusal(Exception):
+    """Bad input or a missing tool. The message is for the user: what happened, where, and what to do."""
+
+
+class Unmeasured(Exception):
+    """Something other than the model's answer kept an attempt from being measured."""
+
+    def __init__(
+        self, cause: str, detail: str, failure_class: Literal["instrument", "limit", "transport"] = "instrument"
+    ) -> None:
+        super().__init__(cause, detail, failure_class)
+        self.cause = cause
+        self.detail = detail
+        self.failure_class = failure_class
+
+    def __str__(self) -> str:
+        return f"{self.cause}: {self.detail}"
+
+
+def suggest(wrong: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown name: the nearest known one, or else the choices."""
+    choices = sorted(known)
+    if close := difflib.get_close_matches(wrong, choices, n=1):
+        return f'did you mean "{close[0]}"?'
+    if not choices:
+        return "there are none"
+    return f"choose from {', '.join(choices[:30])}" + (" and more" if len(choices) > 30 else "")

@@ -1,0 +1,1 @@
+"""Frozen records: what crosses module borders, and what a run stores."""

@@ -1,0 +1,126 @@
+"""The record that each benchmark item carries under `metadata.stagebench`."""
+
+from typing import Literal, Self
+
+from pydantic import Field, computed_field
+
+from stagebench.errors import Unmeasured
+from stagebench.records.base import Frozen
+from stagebench.records.reply import Usage
+
+SCHEMA = 1
+
+Verdict = Literal["passed", "failed", "unmeasured"]
+FailureClass = Literal["model", "instrument", "format", "limit", "transport"]
+Mode = Literal["official", "probe"]
+
+
+class Stage(Frozen):
+    name: str
+    passed: bool
+    seconds: float = 0
+
+
+class Judgement(Frozen):
+    """One pass of a test body over one delivery."""
+
+    verdict: Verdict
+    stages: list[Stage] = []
+    failed_stage: str | None = None
+    failure_class: FailureClass | None = None
+    cause: str | None = None
+    detail: str | None = None
+    failed_tests: list[str] = []
+
+    @classmethod
+    def of_fault(cls, fault: Unmeasured, **fields: object) -> Self:
+        blame = {"failure_class": fault.failure_class, "cause": fault.cause, "detail": fault.detail}
+        return cls.model_validate({"verdict": "unmeasured", **blame, **fields})
+
+
+class Attempt(Usage, Judgement):
+    level: str | None = None
+    contract: str | None = None
+    code_verdict: Verdict | None = None
+    """The verdict on code recovered from a broken delivery. It never changes `verdict`."""
+    code_failed_stage: str | None = None
+    likely_elided: list[str] = []
+    seed: int | None = None
+    budget: int | None = None
+    reasoning_characters: int | None = None
+    folder: str | None = None
+
+    @property
+    def short_budget(self) -> bool:
+        return self.budget is not None and self.max_tokens is not None and self.max_tokens < self.budget
+
+
+class Trial(Frozen):
+    """One pytest item: a model, a case and a repetition, with the whole ladder."""
+
+    model: str
+    case: str
+    family: str
+    series: str | None = None
+    repetition: int = 1
+    mode: Mode = "official"
+    probe: str | None = None
+    probe_level: str | None = None
+
+    @property
+    def key(self) -> tuple[str, str, int, str, str]:
+        return self.model, self.case, self.repetition, self.probe or self.mode, self.probe_level or ""
+
+    @property
+    def group(self) -> str:
+        """The table that this trial belongs in."""
+        return f"{self.family}/{self.series}" if self.series else self.family
+
+
+class Record(Trial):
+    schema_version: int = Field(default=SCHEMA, alias="schema")
+    verdict: Verdict
+    attempts: list[Attempt]
+
+    @classmethod
+    def of(cls, trial: Trial, attempts: list[Attempt]) -> Self:
+        identity = {name: getattr(trial, name) for name in Trial.model_fields}
+        return cls(**identity, verdict=attempts[-1].verdict, attempts=attempts)
+
+    @classmethod
+    def of_fault(cls, trial: Trial, fault: Unmeasured) -> Self:
+        return cls.of(trial, [Attempt.of_fault(fault)])
+
+    @property
+    def last(self) -> Attempt:
+        return self.attempts[-1] if self.attempts else Attempt(verdict=self.verdict)
+
+    @property
+    def code_passed(self) -> bool:
+        """Whether right code was written, however it was packaged."""
+        return self.verdict == "passed" or any(attempt.code_verdict == "passed" for attempt in self.attempts)
+
+    @property
+    def tokens(self) -> int | None:
+        counts = [attempt.completion_tokens for attempt in self.attempts]
+        return None if None in counts or not counts else sum(filter(None, counts))
+
+    @property
+    def seconds(self) -> float | None:
+        times = [attempt.generation_seconds for attempt in self.attempts]
+        return None if None in times or not times else round(sum(filter(None, times)), 3)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def solved_level(self) -> str | None:
+        return self.last.level if self.verdict == "passed" else None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def tokens_to_solution(self) -> int | None:
+        return self.tokens if self.verdict == "passed" else None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def seconds_to_solution(self) -> float | None:
+        return self.seconds if self.verdict == "passed" else None

@@ -1,0 +1,100 @@
+"""The bubblewrap back end."""
+
+import os
+import secrets
+import select
+import subprocess
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from stagebench.sandbox.filesystem import JUDGE_UID, JudgeFilesystem
+from stagebench.sandbox.limits import CASE, SCRATCH, SHARED_MEMORY_MIB, Limits, warden_command
+from stagebench.sandbox.protocol import Channel, SandboxLost
+
+# The ids that systemd sets aside for short-lived users.
+_SPARE_UIDS = range(61184, 65520)
+
+
+class Bubblewrap:
+    name = "bwrap"
+
+    def __init__(self, filesystem: JudgeFilesystem, executable: str) -> None:
+        self.filesystem = filesystem
+        self._executable = executable
+
+    def prepare(self, say: Callable[[str], None]) -> None:
+        """The unpacked filesystem is all that bubblewrap needs."""
+
+    @contextmanager
+    def start(self, limits: Limits) -> Iterator[Channel]:
+        as_root = os.geteuid() == 0
+        uid = secrets.choice(_SPARE_UIDS) if as_root else JUDGE_UID
+        passwd = os.memfd_create("passwd")
+        try:
+            os.pwrite(passwd, f"judge:x:{uid}:{uid}::{SCRATCH}:/bin/sh\n".encode(), 0)
+            process = subprocess.Popen(
+                self._command(limits, uid, passwd, as_root),
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                env={},
+                pass_fds=[passwd],
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise SandboxLost(f"bubblewrap did not start: {error}") from None
+        finally:
+            os.close(passwd)
+        try:
+            yield _Pipes(process)
+        finally:
+            try:
+                process.communicate(timeout=10)
+            except (subprocess.TimeoutExpired, OSError):
+                process.kill()
+                process.wait()
+
+    def _command(self, limits: Limits, uid: int, passwd: int, as_root: bool) -> list[str]:
+        root = str(self.filesystem.root)
+        command = [self._executable, "--die-with-parent", "--new-session", "--as-pid-1", "--clearenv"]
+        command += ["--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"]
+        command += ["--hostname", "judge", "--cap-drop", "ALL", "--ro-bind", root, "/"]
+        if as_root:
+            # Inside a user namespace root would still be root to the kernel, which exempts it from the limit on
+            # processes. So root becomes a real spare user instead, and the chroot keeps that user from making
+            # namespaces of its own.
+            top = "/mnt"
+            command += ["--ro-bind", root, top]
+            for capability in ("CAP_SETUID", "CAP_SETGID", "CAP_SYS_CHROOT"):
+                command += ["--cap-add", capability]
+            enter = ["/usr/sbin/chroot", f"--userspec=+{uid}:+{uid}", "--groups=", top]
+        else:
+            top, enter = "", []
+            command += ["--unshare-user", "--disable-userns", "--uid", str(uid), "--gid", str(uid)]
+        command += ["--proc", f"{top}/proc", "--dev", f"{top}/dev"]
+        command += ["--perms", "0644", "--ro-bind-data", str(passwd), f"{top}/etc/passwd"]
+        for folder, mib in ((CASE, limits.disk_mib), (SCRATCH, limits.disk_mib), ("/dev/shm", SHARED_MEMORY_MIB)):
+            command += ["--perms", "1777", "--size", str(mib << 20), "--tmpfs", top + folder]
+        command += ["--remount-ro", f"{top}/dev", "--chdir", "/"]
+        return [*command, "--", *enter, *warden_command(limits, rlimit_processes=True)]
+
+
+class _Pipes:
+    def __init__(self, process: subprocess.Popen[bytes]) -> None:
+        assert process.stdin
+        assert process.stdout
+        assert process.stderr
+        self._stdin, self._stdout, self._stderr = process.stdin, process.stdout, process.stderr
+
+    def send(self, data: bytes) -> None:
+        with suppress(BrokenPipeError):  # the next receive says why
+            self._stdin.write(data)
+            self._stdin.flush()
+
+    def receive(self, seconds: float) -> bytes:
+        if not select.select([self._stdout], [], [], seconds)[0]:
+            raise SandboxLost(f"the bubblewrap sandbox gave no answer for {seconds:.0f} s")
+        if data := os.read(self._stdout.fileno(), 1 << 20):
+            return data
+        words = self._stderr.read().decode(errors="replace").strip()
+        raise SandboxLost(f"the bubblewrap sandbox ended: {words[-500:] or 'it was killed'}")

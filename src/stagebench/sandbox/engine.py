@@ -1,0 +1,164 @@
+"""The Docker back end."""
+
+import socket
+import struct
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import docker
+import docker.errors
+from filelock import FileLock
+
+from stagebench.errors import Refusal
+from stagebench.sandbox.filesystem import JUDGE_UID, JudgeFilesystem
+from stagebench.sandbox.limits import CASE, SCRATCH, SHARED_MEMORY_MIB, Limits, warden_command
+from stagebench.sandbox.protocol import Channel, SandboxLost
+
+LABEL = "stagebench.sandbox"
+_ENGINE_ERRORS = (docker.errors.DockerException, OSError)
+_FRAME_HEADER = struct.Struct(">BxxxL")
+_STDOUT = 1
+
+
+def connect() -> docker.APIClient:
+    try:
+        return docker.from_env(timeout=600).api
+    except _ENGINE_ERRORS as error:
+        raise Refusal(f"no Docker engine answers ({error}); start one, or use --sandbox bwrap") from None
+
+
+class Docker:
+    name = "docker"
+
+    def __init__(self, filesystem: JudgeFilesystem, api: docker.APIClient) -> None:
+        self.filesystem = filesystem
+        self._api = api
+        self._image = f"stagebench-judge:{filesystem.id}"
+
+    def prepare(self, say: Callable[[str], None]) -> None:
+        """Import the judge filesystem as an image if it is not there, and drop containers that never started."""
+        try:
+            with FileLock(self.filesystem.root.with_name("import.lock")):
+                if not self._api.images(self._image):
+                    say("Importing the judge filesystem into Docker (once)")
+                    self._import()
+            # The engine removes a container when it ends, but not one whose maker was killed before starting it.
+            for container in self._api.containers(all=True, filters={"label": LABEL, "status": "created"}):
+                if container["Created"] < time.time() - 600:
+                    self._remove(container["Id"])
+        except _ENGINE_ERRORS as error:
+            raise Refusal(f"Docker could not take the judge filesystem: {error}") from None
+
+    def _import(self) -> None:
+        command = ["tar", "--owner=0", "--group=0", "--numeric-owner", "-C", str(self.filesystem.root), "-c", "."]
+        with subprocess.Popen(command, stdout=subprocess.PIPE) as tar:
+
+            def archive() -> Iterator[bytes]:
+                assert tar.stdout
+                while chunk := tar.stdout.read(1 << 20):
+                    yield chunk
+                if tar.wait() != 0:
+                    raise OSError(f"{self.filesystem.root} could not be read")
+
+            repository, tag = self._image.split(":")
+            answer = self._api.import_image_from_stream(archive(), repository=repository, tag=tag)
+        if not self._api.images(self._image):
+            raise OSError(str(answer)[-300:])
+
+    @contextmanager
+    def start(self, limits: Limits) -> Iterator[Channel]:
+        container = stream = None
+        try:
+            try:
+                container = self._create(limits)
+                stream = self._api.attach_socket(container, params={"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1})
+                self._api.start(container)
+            except _ENGINE_ERRORS as error:
+                raise SandboxLost(f"Docker did not start a container: {error}") from None
+            yield _Attachment(getattr(stream, "_sock", stream))
+        finally:
+            if container is not None:
+                self._remove(container)
+            if stream is not None:
+                with suppress(OSError, ValueError):
+                    stream._response.close()
+                    stream.close()
+
+    def _create(self, limits: Limits) -> str:
+        # The warden's watch is the limit on memory and processes; these stand behind it. Files count as memory here.
+        ceiling = (limits.memory_mib * 3 // 2 + 2 * limits.disk_mib + SHARED_MEMORY_MIB + 256) << 20
+        mount = f"rw,exec,nosuid,nodev,size={limits.disk_mib}m,mode=1777"
+        host = self._api.create_host_config(
+            auto_remove=True,
+            network_mode="none",
+            dns=["127.0.0.1"],
+            dns_search=["."],
+            read_only=True,
+            cap_drop=["ALL"],
+            security_opt=["no-new-privileges"],
+            init=False,
+            mem_limit=ceiling,
+            memswap_limit=ceiling,
+            pids_limit=2 * limits.processes,
+            shm_size=SHARED_MEMORY_MIB << 20,
+            tmpfs={CASE: mount, SCRATCH: mount},
+            log_config={"type": "none"},
+        )
+        # With stdin_open and no detach, the engine closes the warden's input when this process lets go of it.
+        created = self._api.create_container(
+            self._image,
+            warden_command(limits, rlimit_processes=False),
+            user=f"{JUDGE_UID}:{JUDGE_UID}",
+            hostname="judge",
+            stdin_open=True,
+            detach=False,
+            labels={LABEL: "1"},
+            host_config=host,
+            use_config_proxy=False,
+        )
+        return str(created["Id"])
+
+    def _remove(self, container: str) -> None:
+        try:
+            self._api.remove_container(container, force=True)
+        except docker.errors.APIError as error:
+            if error.status_code == 409:  # the engine is already removing it
+                with suppress(*_ENGINE_ERRORS):
+                    self._api.wait(container, timeout=30, condition="removed")
+        except _ENGINE_ERRORS:
+            pass  # with the engine gone, so is the warden's input
+
+
+class _Attachment:
+    """Docker sends both output streams over one connection, in frames."""
+
+    def __init__(self, connection: Any) -> None:
+        self._connection: socket.socket = connection
+        self._stderr = b""
+
+    def send(self, data: bytes) -> None:
+        with suppress(OSError):  # the next receive says why
+            self._connection.sendall(data)
+
+    def receive(self, seconds: float) -> bytes:
+        try:
+            self._connection.settimeout(seconds)
+            while True:
+                stream, size = _FRAME_HEADER.unpack(self._exactly(_FRAME_HEADER.size))
+                if stream == _STDOUT:
+                    return self._exactly(size)
+                self._stderr += self._exactly(size)
+        except OSError as error:
+            words = self._stderr.decode(errors="replace").strip()
+            raise SandboxLost(f"the Docker sandbox ended: {words[-500:] or error}") from None
+
+    def _exactly(self, size: int) -> bytes:
+        data = b""
+        while len(data) < size:
+            if not (chunk := self._connection.recv(size - len(data))):
+                raise ConnectionError("the engine closed the connection")
+            data += chunk
+        return data

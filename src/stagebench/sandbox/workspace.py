@@ -1,0 +1,107 @@
+"""One attempt's files and commands, inside one sandbox."""
+
+import base64
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from posixpath import join
+from typing import Any
+
+from stagebench.sandbox.limits import CASE, SCRATCH, Limits
+from stagebench.sandbox.protocol import Channel, Sandbox, SandboxLost
+
+# How long the warden may take beyond a command's own time before it is given up for lost.
+_GRACE_SECONDS = 120
+
+ENVIRONMENT = {
+    "PATH": "/usr/local/bin:/usr/bin:/bin",
+    "HOME": SCRATCH,
+    "LANG": "C.UTF-8",
+    "TZ": "UTC",
+    "NO_COLOR": "1",
+    "PYTHONDONTWRITEBYTECODE": "1",
+    "PYTHONHASHSEED": "0",
+    "CARGO_NET_OFFLINE": "true",
+    "CARGO_INCREMENTAL": "0",
+    "CARGO_PROFILE_DEV_DEBUG": "0",
+    "GOCACHE": f"{SCRATCH}/go-cache",
+    "GOPROXY": "off",
+    "GOTOOLCHAIN": "local",
+    "CGO_ENABLED": "0",
+}
+
+
+class WorkspaceError(SandboxLost):
+    """The sandbox is alive, but its files could not be read or written."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: int | None
+    limit: str | None
+    """The limit that ended the command: timeout, memory, processes, disk or output."""
+    seconds: float
+    stdout: str
+    stderr: str
+
+    @property
+    def succeeded(self) -> bool:
+        return self.status == 0 and self.limit is None
+
+    @property
+    def output(self) -> str:
+        return self.stdout + self.stderr
+
+
+class Workspace:
+    """Relative paths start at the case's folder. All of it lives in the sandbox's memory, never on the host's disk."""
+
+    def __init__(self, channel: Channel) -> None:
+        self._channel = channel
+
+    def write(self, files: Mapping[str, bytes]) -> None:
+        self._ask("write", files={join(CASE, path): base64.b64encode(data).decode() for path, data in files.items()})
+
+    def read(self, path: str, limit: int = 16 * 2**20) -> str | None:
+        """The start of a regular file as text, or None if there is no such file."""
+        content = self._ask("read", path=join(CASE, path), limit=limit)
+        return None if content is None else _text(content)
+
+    def remove(self, paths: Iterable[str]) -> None:
+        self._ask("remove", paths=[join(CASE, path) for path in paths])
+
+    def clear_scratch(self) -> None:
+        self._ask("clear_scratch")
+
+    def survey(self) -> dict[str, str]:
+        """Each path in the case's folder, with a signature that changes if the file is touched in any way."""
+        return {path.removeprefix(f"{CASE}/"): signature for path, signature in self._ask("survey").items()}
+
+    def run(
+        self, argv: Sequence[str], *, seconds: float, cwd: str = ".", env: Mapping[str, str] | None = None
+    ) -> Outcome:
+        """Run a command. Every process that it started has ended when this returns."""
+        environment = {**ENVIRONMENT, **(env or {})}
+        done = self._ask("run", argv=list(argv), cwd=join(CASE, cwd), env=environment, seconds=seconds)
+        return Outcome(done["status"], done["limit"], done["seconds"], _text(done["stdout"]), _text(done["stderr"]))
+
+    def _ask(self, action: str, **arguments: Any) -> Any:
+        self._channel.send(json.dumps({"action": action, **arguments}).encode() + b"\n")
+        line = bytearray()
+        while not line.endswith(b"\n"):
+            line += self._channel.receive(arguments.get("seconds", 0) + _GRACE_SECONDS)
+        answer = json.loads(line)
+        if "error" in answer:
+            raise WorkspaceError(f"the workspace failed to {action}: {answer['error']:.300}")
+        return answer["result"]
+
+
+def _text(encoded: str) -> str:
+    return base64.b64decode(encoded).decode(errors="replace")
+
+
+@contextmanager
+def open_workspace(sandbox: Sandbox, limits: Limits) -> Iterator[Workspace]:
+    with sandbox.start(limits) as channel:
+        yield Workspace(channel)
