@@ -1,0 +1,3 @@
+class ApplicationController < ActionController::API
+  rescue_from(ActiveRecord::RecordNotFound) { head :not_found }
+end

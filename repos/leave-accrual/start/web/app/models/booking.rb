@@ -1,0 +1,5 @@
+class Booking < ApplicationRecord
+  belongs_to :employee
+
+  # GAP: the rules for a new booking.
+end

@@ -1,0 +1,3 @@
+class Holiday < ApplicationRecord
+  validates :day, presence: true
+end
