@@ -1,0 +1,31 @@
+'use strict';
+
+const { BadRequest } = require('./errors');
+
+const ORDERS = new Map([
+  ['recent', [{ field: 'updatedAt', direction: 'desc' }]],
+  [
+    'priority',
+    [
+      { field: 'urgency', direction: 'desc' },
+      { field: 'createdAt', direction: 'asc' },
+    ],
+  ],
+  ['due', [{ field: 'dueAt', direction: 'asc', nulls: 'last' }]],
+]);
+
+function findView(name) {
+  const orderBy = ORDERS.get(name);
+  if (!orderBy) throw new BadRequest(`unknown view ${name}`);
+  return { name, orderBy };
+}
+
+/** The same order, from the other end. */
+function reverseOrder(orderBy) {
+  return orderBy.map((column) => ({
+    ...column,
+    direction: column.direction === 'asc' ? 'desc' : 'asc',
+  }));
+}
+
+module.exports = { findView, reverseOrder };
