@@ -1,0 +1,27 @@
+"""Patients' quiet hours."""
+
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from . import zones
+from .models import QuietHours
+
+
+def is_quiet(instant: datetime, hours: QuietHours | None, zone: ZoneInfo) -> bool:
+    if hours is None:
+        return False
+    clock = zones.in_zone(instant, zone).time()
+    if hours.start < hours.end:
+        return hours.start <= clock < hours.end
+    return clock >= hours.start or clock < hours.end
+
+
+def next_allowed(instant: datetime, hours: QuietHours | None, zone: ZoneInfo) -> datetime:
+    """`instant` itself, or the end of the quiet hours in which it falls."""
+    if not is_quiet(instant, hours, zone):
+        return zones.as_utc(instant)
+    local = zones.in_zone(instant, zone)
+    day = local.date()
+    if local.time() >= hours.end:
+        day += timedelta(days=1)
+    return zones.at(day, hours.end, zone)
