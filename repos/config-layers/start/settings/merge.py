@@ -1,0 +1,20 @@
+"""Lays one layer of settings over another."""
+
+from .errors import ConfigError
+
+
+def merge(base: dict, layer: dict, prefix: str = "") -> dict:
+    merged = dict(base)
+    for key, value in layer.items():
+        path = prefix + key
+        if key not in base:
+            raise ConfigError(path, "unknown setting")
+        if not value:
+            continue
+        if isinstance(value, dict) != isinstance(base[key], dict):
+            raise ConfigError(path, "a table and a plain value cannot replace each other")
+        if isinstance(value, dict):
+            merged[key].update({name: item for name, item in value.items() if item})
+        else:
+            merged[key] = value
+    return merged
