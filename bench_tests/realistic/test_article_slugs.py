@@ -11,7 +11,7 @@ from stagebench import minitest
     family="realistic",
     series="small",
     language="ruby",
-    files=['lib/press/slug.rb', 'lib/press/registry.rb'],
+    files=["lib/press/slug.rb", "lib/press/registry.rb"],
 )
 def test_article_slugs(delivery, judge):
     judge.accept(delivery)

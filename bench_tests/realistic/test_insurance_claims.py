@@ -11,7 +11,13 @@ from stagebench import minitest
     family="realistic",
     series="hard",
     language="ruby",
-    files=['lib/claims/claim.rb', 'lib/claims/state_machine.rb', 'lib/claims/deadlines.rb', 'lib/claims/workflow.rb', 'lib/claims/payouts.rb'],
+    files=[
+        "lib/claims/claim.rb",
+        "lib/claims/state_machine.rb",
+        "lib/claims/deadlines.rb",
+        "lib/claims/workflow.rb",
+        "lib/claims/payouts.rb",
+    ],
 )
 def test_insurance_claims(delivery, judge):
     judge.accept(delivery)

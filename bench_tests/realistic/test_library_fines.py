@@ -11,7 +11,7 @@ from stagebench import minitest
     family="realistic",
     series="small",
     language="ruby",
-    files=['lib/lending/calendar.rb', 'lib/lending/fines.rb'],
+    files=["lib/lending/calendar.rb", "lib/lending/fines.rb"],
 )
 def test_library_fines(delivery, judge):
     judge.accept(delivery)

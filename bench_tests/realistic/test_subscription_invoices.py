@@ -11,7 +11,13 @@ from stagebench import minitest
     family="realistic",
     series="hard",
     language="ruby",
-    files=['lib/billing/rounding.rb', 'lib/billing/allocation.rb', 'lib/billing/discounts.rb', 'lib/billing/tax.rb', 'lib/billing/credit_issuer.rb'],
+    files=[
+        "lib/billing/rounding.rb",
+        "lib/billing/allocation.rb",
+        "lib/billing/discounts.rb",
+        "lib/billing/tax.rb",
+        "lib/billing/credit_issuer.rb",
+    ],
 )
 def test_subscription_invoices(delivery, judge):
     judge.accept(delivery)

@@ -8,8 +8,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from stagebench.judging.contract import read_delivery
     from stagebench.judging.runners import cargo, go_test, minitest, node_test, pytest_suite
+    from stagebench.solvers.contract import read_delivery
 
 __all__ = ["cargo", "go_test", "minitest", "node_test", "pytest_suite", "read_delivery"]
 
@@ -17,5 +17,5 @@ __all__ = ["cargo", "go_test", "minitest", "node_test", "pytest_suite", "read_de
 def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module 'stagebench' has no attribute {name!r}")
-    home = "contract" if name == "read_delivery" else "runners"
-    return getattr(import_module(f"stagebench.judging.{home}"), name)
+    home = "solvers.contract" if name == "read_delivery" else "judging.runners"
+    return getattr(import_module(f"stagebench.{home}"), name)

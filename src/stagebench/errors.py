@@ -1,7 +1,7 @@
 """The two ways in which work stops short of a verdict."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 
@@ -13,9 +13,14 @@ class Unmeasured(Exception):
     """Something other than the model's answer kept an attempt from being measured."""
 
     def __init__(
-        self, cause: str, detail: str, failure_class: Literal["instrument", "limit", "transport"] = "instrument"
+        self,
+        cause: str,
+        detail: str,
+        failure_class: Literal["instrument", "limit", "transport"] = "instrument",
+        retries: Sequence[str] = (),
     ) -> None:
         super().__init__(cause, detail, failure_class)
+        self.retries = list(retries)
         self.cause = cause
         self.detail = detail
         self.failure_class = failure_class

@@ -1,0 +1,47 @@
+"""The `stagebench` command. Each one imports what it needs when it runs, so that `--help` is quick."""
+
+import sys
+
+import typer
+
+from stagebench.commands import cases, results, running
+from stagebench.commands.output import complain
+from stagebench.errors import Refusal
+
+USAGE = 2
+
+app = typer.Typer(
+    help="Which model, on your own GPU, can be trusted with your code.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(running.run)
+for command in (
+    running.setup,
+    running.doctor,
+    cases.init,
+    cases.new,
+    cases.cases,
+    cases.prompt,
+    cases.judge,
+    cases.verify,
+    results.report,
+    results.compare,
+    results.gate,
+    results.rejudge,
+    results.defect,
+):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app(prog_name="stagebench")
+    except Refusal as refusal:
+        complain(f"error: {refusal}")
+        sys.exit(USAGE)
+    except OSError as error:
+        complain(f"error: {error}")
+        sys.exit(USAGE)

@@ -2,8 +2,10 @@
 
 import codecs
 import os
+import tomllib
 import uuid
 from pathlib import Path
+from typing import Any
 
 from stagebench.errors import Refusal
 
@@ -18,15 +20,15 @@ _MARKS = (
 )
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
     """A user's text file with LF line ends: UTF-8, or UTF-16 or UTF-32 with a byte order mark."""
     try:
         with path.open("rb") as stream:
-            raw = stream.read(MAX_TEXT_BYTES + 1)
+            raw = stream.read(min(limit, os.fstat(stream.fileno()).st_size or limit) + 1)
     except OSError as error:
         raise Refusal(f"{path}: cannot be read: {error.strerror}") from None
-    if len(raw) > MAX_TEXT_BYTES:
-        raise Refusal(f"{path}: is larger than the limit of {MAX_TEXT_BYTES >> 20} MiB")
+    if len(raw) > limit:
+        raise Refusal(f"{path}: is larger than the limit of {limit >> 20} MiB")
     encoding = next((name for mark, name in _MARKS if raw.startswith(mark)), "utf-8-sig")
     try:
         text = raw.decode(encoding)
@@ -36,6 +38,13 @@ def read_text(path: Path) -> str:
     if "\0" in text[:4]:
         raise Refusal(f"{path}: looks like UTF-16 with no byte order mark; save the file as UTF-8")
     return text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise Refusal(f"{path}: is not valid TOML: {error}") from None
 
 
 def write_atomically(path: Path, content: str | bytes, *, durable: bool = False) -> None:

@@ -5,7 +5,6 @@ import ipaddress
 import json
 import os
 import re
-import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,13 +13,15 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator, model_validator
 
-from stagebench.configuration.files import read_text
+from stagebench.configuration.files import read_toml
 from stagebench.configuration.validation import Settings, parse
 from stagebench.errors import Refusal, suggest
 
 DEFAULT_LEVEL = "default"
 HUB_PREFIX = "hf:"
 SMOKE_WEIGHTS = "builtin:smoke"
+CPU = "none"
+_SECTIONS = frozenset({"rig", "rigs", "models"})
 
 # Request fields through which an entry could change the task, the budget or the judging of a reply.
 _RESERVED_FIELDS = frozenset({
@@ -36,6 +37,7 @@ _RESERVED_OPTIONS = frozenset({
     "--context-shift", "-n", "--predict", "--n-predict", "-lv", "--verbosity", "--log-verbosity", "--log-disable",
     "-ot", "--override-tensor", "-cmoe", "--cpu-moe", "-ncmoe", "--n-cpu-moe", "-nkvo", "--no-kv-offload",
     "-ctk", "--cache-type-k", "-ctv", "--cache-type-v", "-r", "--reverse-prompt", "--rpc",
+    "--log-file", "-kvu", "--kv-unified",
 })  # fmt: skip
 
 Positive = Annotated[int, Field(gt=0)]
@@ -44,6 +46,8 @@ Seconds = Annotated[float, Field(gt=0)]
 
 class Rig(Settings):
     name: str | None = None
+    host: str | None = None
+    """How xdist reaches the rig's machine, as written after --tx. None is this machine."""
     device: str | None = None
     vram_cap_gib: Annotated[float, Field(gt=0)] | None = None
     spill_tolerance_mib: Annotated[int, Field(ge=0)] = 512
@@ -65,6 +69,7 @@ class Model(Settings):
     """One entry of the matrix: weights that we serve (`gguf`), or a server that is already there (`base_url`)."""
 
     gguf: Annotated[str, Field(min_length=1)] | None = None
+    rig: str | None = None
     device: str | None = None
     kv_cache: Literal["f16", "bf16", "q8_0", "q4_0"] = "f16"
     server_args: list[str] = []
@@ -86,7 +91,7 @@ class Model(Settings):
 
     idle_seconds: Seconds = 600
     total_seconds: Seconds = 7200
-    retries: Annotated[int, Field(ge=0, le=20)] = 2
+    retries: Annotated[int, Field(ge=0, le=20)] = 3
 
     cases: list[str] | None = None
     fallback: bool = False
@@ -164,7 +169,7 @@ class Model(Settings):
         if self.local:
             foreign = {"model", "api_key_env", "concurrency", "quantization"}
         else:
-            foreign = {"device", "kv_cache", "server_args", "load_seconds"}
+            foreign = {"rig", "device", "kv_cache", "server_args", "load_seconds"}
         if wrong := sorted(foreign & self.model_fields_set):
             raise ValueError(f'cannot have "{wrong[0]}" beside "{"gguf" if self.local else "base_url"}"')
         if not self.local and not self.model:
@@ -208,8 +213,14 @@ def _merge(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
 @dataclass(frozen=True)
 class Matrix:
     path: Path
-    rig: Rig
+    rigs: Mapping[str, Rig]
+    """[rig] under the name "", and then each of [rigs.NAME]."""
     models: Mapping[str, Model]
+    document: Mapping[str, Any]
+    """The file as read, for workers that may not have it."""
+
+    def rig_of(self, name: str) -> Rig:
+        return self.rigs[self.models[name].rig or ""]
 
     def where(self, name: str) -> str:
         return _where(self.path, name)
@@ -233,22 +244,29 @@ def _where(path: Path, name: str) -> str:
 
 def load_matrix(path: Path) -> Matrix:
     path = Path(os.path.expanduser(path)).absolute()
-    try:
-        document = tomllib.loads(read_text(path))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise Refusal(f"{path}: is not valid TOML: {error}") from None
-    for key in document.keys() - {"rig", "models"}:
-        raise Refusal(f'{path} has no section "{key}"; {suggest(key, ["rig", "models"])}')
+    return parse_matrix(path, read_toml(path))
+
+
+def parse_matrix(path: Path, document: Mapping[str, Any]) -> Matrix:
+    for key in document.keys() - _SECTIONS:
+        raise Refusal(f'{path} has no section "{key}"; {suggest(key, _SECTIONS)}')
+    others = document.get("rigs", {})
+    if not isinstance(others, dict):
+        raise Refusal(f"{path}: rigs must be tables, each written [rigs.NAME]")
+    rigs = {"": parse(Rig, document.get("rig", {}), f"{path}: [rig]")}
+    rigs |= {name: parse(Rig, rig, f"{path}: [rigs.{name}]") for name, rig in others.items()}
     entries = document.get("models")
     if not isinstance(entries, dict) or not entries:
         raise Refusal(f'{path} lists no model; add a [models.NAME] table with "gguf" or "base_url"')
     models = {name: _parse_entry(path, name, entry) for name, entry in entries.items()}
     for name, model in models.items():
+        if model.rig is not None and model.rig not in others:
+            raise Refusal(f"{_where(path, name)} rig: there is no [rigs.{model.rig}]; {suggest(model.rig, others)}")
         main = model.variant_of
         if main is not None and (main not in models or models[main].variant_of is not None):
             mains = [other for other in models if models[other].variant_of is None]
             raise Refusal(f'{_where(path, name)} variant_of: "{main}" is not a main entry; {suggest(main, mains)}')
-    return Matrix(path, parse(Rig, document.get("rig", {}), f"{path}: [rig]"), models)
+    return Matrix(path, rigs, models, document)
 
 
 def _parse_entry(path: Path, name: str, entry: Any) -> Model:

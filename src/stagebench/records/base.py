@@ -2,12 +2,17 @@
 
 import hashlib
 import json
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
 
 class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, validate_by_name=True, serialize_by_alias=True)
+
+
+def dumped(record: BaseModel) -> dict[str, Any]:
+    return record.model_dump(mode="json")
 
 
 def digest(*parts: object) -> str:

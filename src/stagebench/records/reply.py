@@ -1,8 +1,15 @@
 """A request to a model, and what came back."""
 
+import json
+import re
 from typing import Any
 
 from stagebench.records.base import Frozen
+
+# The marks of chat templates, which a server should never let into an answer.
+CONTROL_TOKEN = re.compile(
+    r"<[|｜][\w▁.-]{1,40}[|｜]?>|<\w{1,40}\|>|<(?:start|end)_of_turn>|</s>|<eos>|\[/?(?:INST|THINK|TOOL_CALLS)\]"
+)
 
 
 class Request(Frozen):
@@ -12,12 +19,26 @@ class Request(Frozen):
     budget: int
     """The family's output budget. The model's own limit or its context may leave less."""
     tools: list[dict[str, Any]] = []
+    response_format: dict[str, Any] | None = None
+    continues: bool = False
+    """A later turn of a conversation, which may use the prompt cache."""
 
 
 class ToolCall(Frozen):
     id: str
     name: str
     arguments: str
+
+    def result(self, text: str) -> dict[str, Any]:
+        return {"role": "tool", "tool_call_id": self.id, "content": text}
+
+    def parsed(self) -> dict[str, Any] | None:
+        """The arguments, or None if they are not a JSON object."""
+        try:
+            arguments = json.loads(self.arguments or "{}")
+        except (ValueError, RecursionError):
+            return None
+        return arguments if isinstance(arguments, dict) else None
 
 
 class Memory(Frozen):
@@ -53,3 +74,18 @@ class Reply(Frozen):
     """The request's fields as they went out, less the messages."""
     leaked_tokens: list[str] = []
     """Control tokens in this reply that the compatibility check also saw the server leak."""
+
+    def message(self) -> dict[str, Any]:
+        """This reply as a turn of a conversation's history."""
+        message: dict[str, Any] = {"role": "assistant", "content": self.text}
+        if self.tool_calls:
+            # Servers parse the history too, and refuse all of it over one call that is not JSON.
+            message["tool_calls"] = [
+                {
+                    "id": c.id,
+                    "type": "function",
+                    "function": {"name": c.name, "arguments": json.dumps(c.parsed() or {})},
+                }
+                for c in self.tool_calls
+            ]
+        return message

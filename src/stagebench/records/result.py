@@ -9,10 +9,15 @@ from stagebench.records.base import Frozen
 from stagebench.records.reply import Usage
 
 SCHEMA = 1
+PASS_MARK = 80
 
 Verdict = Literal["passed", "failed", "unmeasured"]
 FailureClass = Literal["model", "instrument", "format", "limit", "transport"]
 Mode = Literal["official", "probe"]
+
+
+def group_name(family: str, series: str | None) -> str:
+    return f"{family}/{series}" if series else family
 
 
 class Stage(Frozen):
@@ -31,11 +36,42 @@ class Judgement(Frozen):
     cause: str | None = None
     detail: str | None = None
     failed_tests: list[str] = []
+    score: float | None = None
+    """From 0 to 100, for an episode."""
 
     @classmethod
     def of_fault(cls, fault: Unmeasured, **fields: object) -> Self:
         blame = {"failure_class": fault.failure_class, "cause": fault.cause, "detail": fault.detail}
-        return cls.model_validate({"verdict": "unmeasured", **blame, **fields})
+        return cls.model_validate({"verdict": "unmeasured", "retries": fault.retries, **blame, **fields})
+
+
+class EpisodeFacts(Frozen):
+    turns: int
+    calls: int
+    malformed_calls: int
+    reached_evidence: bool
+    submitted: bool
+
+
+class TeamFacts(Frozen):
+    phases: list[str]
+    """Those that were completed."""
+    accepted: bool | None
+    """The coordinator's own decision. The judge never hears of it."""
+    structured_replies: int
+    undecodable_before_repair: int
+    undecodable_after_repair: int
+    combined_tokens_per_second: float | None = None
+
+
+class AgentFacts(Frozen):
+    steps: int
+    step_budget: int
+    ended: str
+    evaluable: bool
+    """Whether it left a patch that could be judged."""
+    discarded: list[str] = []
+    """Changes to protected files, which were restored."""
 
 
 class Attempt(Usage, Judgement):
@@ -49,6 +85,9 @@ class Attempt(Usage, Judgement):
     budget: int | None = None
     reasoning_characters: int | None = None
     folder: str | None = None
+    episode: EpisodeFacts | None = None
+    team: TeamFacts | None = None
+    agent: AgentFacts | None = None
 
     @property
     def short_budget(self) -> bool:
@@ -65,27 +104,32 @@ class Trial(Frozen):
     repetition: int = 1
     mode: Mode = "official"
     probe: str | None = None
-    probe_level: str | None = None
+    probe_setting: str | None = None
+    """What the probe fixes, such as the reasoning level."""
 
     @property
     def key(self) -> tuple[str, str, int, str, str]:
-        return self.model, self.case, self.repetition, self.probe or self.mode, self.probe_level or ""
+        return self.model, self.case, self.repetition, self.probe or self.mode, self.probe_setting or ""
 
     @property
     def group(self) -> str:
         """The table that this trial belongs in."""
-        return f"{self.family}/{self.series}" if self.series else self.family
+        return group_name(self.family, self.series)
 
 
 class Record(Trial):
     schema_version: int = Field(default=SCHEMA, alias="schema")
     verdict: Verdict
     attempts: list[Attempt]
+    judge: str | None = None
+    """A digest of the judge that gave the verdict."""
+    earlier_verdicts: list[Verdict] = []
+    """What it was before each re-judging, oldest first."""
 
     @classmethod
-    def of(cls, trial: Trial, attempts: list[Attempt]) -> Self:
+    def of(cls, trial: Trial, attempts: list[Attempt], judge: str | None = None) -> Self:
         identity = {name: getattr(trial, name) for name in Trial.model_fields}
-        return cls(**identity, verdict=attempts[-1].verdict, attempts=attempts)
+        return cls(**identity, verdict=attempts[-1].verdict, attempts=attempts, judge=judge)
 
     @classmethod
     def of_fault(cls, trial: Trial, fault: Unmeasured) -> Self:

@@ -1,14 +1,18 @@
 """The measurement sheet: what a run set out to measure, and with what."""
 
-from typing import Any, Literal
+from collections.abc import Sequence
+from typing import Any, Literal, Self
 
 from stagebench.configuration.matrix import Price
 from stagebench.errors import Refusal
 from stagebench.records.base import Frozen
 from stagebench.records.reply import Memory
-from stagebench.records.result import Trial
+from stagebench.records.result import Record, Trial
 
 FORMAT = 1
+
+# The shipped families that are not work on a repository.
+OTHER_WORK = ("agentic", "code", "chat")
 
 CheckName = Literal["model", "sampling", "prompt", "leaks", "levels", "tools"]
 
@@ -55,6 +59,8 @@ class ModelSheet(Frozen):
     """Everything about the entry that shapes a reply, by name. A run is not resumed if any of it has changed."""
     local: bool = False
     hosted: bool = False
+    rig: str | None = None
+    """Its key among the rigs, for a local model."""
     levels: list[str] = []
     quantization: str | None = None
     text_suite_only: bool = False
@@ -69,7 +75,10 @@ class CaseSheet(Frozen):
     series: str | None = None
     stages: list[str] = []
     ladder: bool = False
+    repository: bool = True
+    separate: bool = False
     uses_tools: bool = False
+    note: str | None = None
     prompt: str = ""
     """A digest of the prompt."""
     judge: str = ""
@@ -83,14 +92,19 @@ class Machine(Frozen):
     memory_gib: float = 0
 
 
+class RigSheet(Frozen):
+    name: str | None = None
+    machine: Machine = Machine()
+    vram_cap_gib: float | None = None
+    min_quantization_bits: int | None = None
+
+
 class Sheet(Frozen):
     format: int = FORMAT
     started: str = ""
     stagebench: str = ""
     machine: Machine = Machine()
-    rig: str | None = None
-    vram_cap_gib: float | None = None
-    min_quantization_bits: int | None = None
+    rigs: dict[str, RigSheet] = {}
     sandbox: str = ""
     packages: dict[str, str] = {}
     suite_cases: dict[str, list[str]] = {}
@@ -99,6 +113,25 @@ class Sheet(Frozen):
     cases: dict[str, CaseSheet] = {}
     plan: list[Trial] = []
     defective: dict[str, str] = {}
+    """Cases that are left out of every result, each with the reason."""
+
+    def covering(self, records: Sequence[Record]) -> Self:
+        """With bare entries for whatever the records name and the sheet does not."""
+        models, cases, suite = dict(self.models), dict(self.cases), dict(self.suite_cases)
+        for record in records:
+            models.setdefault(record.model, ModelSheet())
+            if record.case not in self.cases:
+                known = cases[record.case].stages if record.case in cases else []
+                stages = max([known, *([s.name for s in attempt.stages] for attempt in record.attempts)], key=len)
+                cases[record.case] = CaseSheet(
+                    family=record.family,
+                    series=record.series,
+                    stages=stages,
+                    repository=record.family not in OTHER_WORK,
+                )
+                if record.case not in suite.setdefault(record.group, []):
+                    suite[record.group] = [*suite[record.group], record.case]
+        return self.model_copy(update={"models": models, "cases": cases, "suite_cases": suite})
 
 
 def refuse_newer(found: object, known: int, where: object) -> None:

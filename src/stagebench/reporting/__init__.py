@@ -1,0 +1,1 @@
+"""From records to a decision. Nothing here reads a case or calls a model."""

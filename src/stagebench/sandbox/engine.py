@@ -10,6 +10,7 @@ from typing import Any
 
 import docker
 import docker.errors
+import docker.types
 from filelock import FileLock
 
 from stagebench.errors import Refusal
@@ -105,7 +106,7 @@ class Docker:
             pids_limit=2 * limits.processes,
             shm_size=SHARED_MEMORY_MIB << 20,
             tmpfs={CASE: mount, SCRATCH: mount},
-            log_config={"type": "none"},
+            log_config=docker.types.LogConfig(type="none"),
         )
         # With stdin_open and no detach, the engine closes the warden's input when this process lets go of it.
         created = self._api.create_container(

@@ -1,0 +1,1 @@
+"""Reaching models: llama-server, the client, GPU memory and the compatibility check."""

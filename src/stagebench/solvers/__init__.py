@@ -1,0 +1,1 @@
+"""Solvers turn a task into a delivery."""

@@ -1,0 +1,56 @@
+"""Exactly what a model is sent."""
+
+import re
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+import jinja2
+
+from stagebench.cases.case import Case
+from stagebench.cases.material import as_text
+
+TOOLCHAINS = {
+    "python": "Python 3.13",
+    "javascript": "Node.js 20",
+    "rust": "Rust 1.85",
+    "ruby": "Ruby 3.3",
+    "go": "Go 1.24",
+}
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("stagebench.cases"), undefined=jinja2.StrictUndefined, trim_blocks=True
+    )
+    environment.filters["blocks"] = file_blocks
+    return environment
+
+
+def render(template: str, **values: Any) -> str:
+    return _templates().get_template(template).render(values).strip() + "\n"
+
+
+def file_blocks(files: Mapping[str, str]) -> str:
+    """Files in the form of the delivery contract."""
+    blocks = []
+    for path, text in files.items():
+        fence = "`" * max([4, *(len(run) + 1 for run in re.findall(r"^`+", text, re.MULTILINE))])
+        ending = "" if text.endswith("\n") or not text else "\n"
+        blocks.append(f"FILE: {path}\n{fence}\n{text}{ending}{fence}\n")
+    return "\n".join(blocks)
+
+
+def case_prompt(case: Case) -> str:
+    texts = {path: as_text(content) for path, content in case.start.items() if not case.omits(path)}
+    shown = {path: text for path, text in texts.items() if text is not None}
+    languages = (case.marker.language or "").split("+")
+    return render(
+        "single_reply.md",
+        task=case.task,
+        shown=shown,
+        listed=[path for path in case.start if path not in shown],
+        requested=case.files,
+        toolchains=[TOOLCHAINS[language] for language in languages if language in TOOLCHAINS],
+    )

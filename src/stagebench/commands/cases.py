@@ -1,0 +1,128 @@
+"""Commands about cases."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from stagebench.commands.output import AsJson, BackEnd, CaseIds, complain, print_json, repeated, say
+from stagebench.configuration.suite import current_suite, enclosing_suite
+from stagebench.errors import Refusal
+
+CaseId = Annotated[str, typer.Argument(metavar="CASE")]
+_EXIT = {"passed": 0, "failed": 1, "unmeasured": 3}
+
+
+def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Start a suite of your own, with one example case."""
+    from stagebench.cases.scaffold import create_case, create_suite
+
+    suite = create_suite(folder)
+    if not any(suite.bench_tests.rglob("test_*.py")):
+        create_case(suite, "example", "team")
+    say(f"{suite.root} is a suite. Put your models in its models.toml, and run there: pytest -m official")
+
+
+def new(
+    case: Annotated[str, typer.Argument(metavar="ID")],
+    family: Annotated[str, typer.Option(help="The table that it is reported in.")] = "team",
+) -> None:
+    """Write a working case, to be changed into your own."""
+    from stagebench.cases.scaffold import create_case
+
+    if (suite := enclosing_suite(Path.cwd())) is None:
+        raise Refusal("this folder is not in a suite. Make one with: stagebench init DIR")
+    test_file = create_case(suite, case, family)
+    say(f"Wrote {test_file} and {suite.repos / case}. Check it with: stagebench verify --case {case}")
+
+
+def cases(as_json: AsJson = False) -> None:
+    """List the suite's cases."""
+    from stagebench.commands.through_pytest import run_job
+    from stagebench.trials.jobs import Job
+
+    found = run_job(current_suite(), Job(name="describe"))
+    if as_json:
+        print_json(found)
+        return
+    width = max((len(case["id"]) for case in found), default=0)
+    for case in found:
+        group = "/".join(filter(None, [case["family"], case["series"]]))
+        say(f"{case['id']:{width}}  {group:16}  {case['language'] or '':10}  {' '.join(case['stages'])}")
+
+
+def prompt(case: CaseId) -> None:
+    """Print exactly what a model is sent."""
+    from stagebench.commands.through_pytest import run_job
+    from stagebench.trials.jobs import Job
+
+    (result,) = run_job(current_suite(), Job(name="prompt"), [f"--case={case}"])
+    sys.stdout.buffer.write(result["prompt"].encode())
+
+
+def judge(
+    case: CaseId,
+    reply: Annotated[Path, typer.Argument(metavar="REPLY_FILE")],
+    as_json: AsJson = False,
+    sandbox: BackEnd = "auto",
+    finish_reason: Annotated[str, typer.Option(help="As the server gave it; length means truncated.")] = "stop",
+) -> None:
+    """Judge one reply. Exits 0 if it passed, 1 if it failed, 3 if it could not be measured."""
+    from stagebench.commands.through_pytest import run_job
+    from stagebench.records.result import Attempt
+    from stagebench.reporting.terminal import attempt_line
+    from stagebench.sandbox.choice import ready_sandbox
+    from stagebench.trials.jobs import Job
+
+    job = Job(name="judge", path=str(reply.expanduser().absolute()), finish_reason=finish_reason)
+    options = [f"--case={case}", f"--sandbox={ready_sandbox(sandbox, complain).name}"]
+    (result,) = run_job(current_suite(), job, options)
+    if as_json:
+        print_json(result)
+    else:
+        attempt = Attempt.model_validate(result)
+        for stage in attempt.stages:
+            say(f"{'passed' if stage.passed else 'FAILED'}  {stage.name}  {stage.seconds:.1f} s")
+        say("\n".join(filter(None, [attempt.detail, f"{case}: {attempt_line(attempt)}"])))
+    raise typer.Exit(_EXIT[result["verdict"]])
+
+
+def verify(
+    case: CaseIds = None,
+    family: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this family; repeats.")] = None,
+    sandbox: BackEnd = "auto",
+    afresh: Annotated[bool, typer.Option("--afresh", help="Ignore what is cached.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Prove the cases sound on this machine, with no model. Exits 0 only if all are."""
+    from stagebench.commands.through_pytest import run_job, workers_for
+    from stagebench.sandbox.choice import ready_sandbox
+    from stagebench.trials.jobs import Job
+
+    back_end = ready_sandbox(sandbox, complain).name
+    options = [*repeated("--case", case), *repeated("--family", family), f"--sandbox={back_end}"]
+    options += workers_for(len(case or []) or 8)
+    results = run_job(
+        current_suite(), Job(name="verify", afresh=afresh), options, _ignore if as_json else show_verified
+    )
+    unsound = [result["case"] for result in results if result["faults"]]
+    checked = [result for result in results if "defective" not in result]
+    if as_json:
+        print_json(results)
+    else:
+        say(f"{len(checked) - len(unsound)} of {len(checked)} cases are sound on {back_end}")
+    raise typer.Exit(1 if unsound or not checked else 0)
+
+
+def _ignore(result: dict[str, Any]) -> None:
+    """Progress would spoil the JSON."""
+
+
+def show_verified(result: dict[str, Any]) -> None:
+    if "defective" in result:
+        say(f"left out  {result['case']}: marked defective: {result['defective']}")
+    elif result["faults"]:
+        say("\n  ".join([f"UNSOUND   {result['case']}", *result["faults"]]))
+    else:
+        say(f"sound     {result['case']} ({result['judgements']} judgements{', cached' if result['cached'] else ''})")

@@ -1,0 +1,33 @@
+"""What commands print, and the options that several of them share."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from stagebench.reporting.text import visible
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+BackEnd = Annotated[str, typer.Option("--sandbox", metavar="auto|docker|bwrap")]
+ModelsFile = Annotated[Path | None, typer.Option("--models", metavar="FILE", help="Default: models.toml.")]
+ModelNames = Annotated[list[str] | None, typer.Option("--model", metavar="NAME", help="Only this entry; repeats.")]
+CaseIds = Annotated[list[str] | None, typer.Option("--case", metavar="ID", help="Only this case; repeats.")]
+RunPath = Annotated[Path, typer.Argument(metavar="RUN")]
+
+
+def say(words: str) -> None:
+    print(visible(words), flush=True)
+
+
+def complain(words: str) -> None:
+    print(visible(words), file=sys.stderr, flush=True)
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def repeated(option: str, values: list[str] | None) -> list[str]:
+    return [f"{option}={value}" for value in values or []]

@@ -1,0 +1,106 @@
+"""Commands that set a machine up and run the benchmark on it."""
+
+import argparse
+import sys
+from collections.abc import Callable
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from stagebench.commands.output import BackEnd, ModelNames, ModelsFile, repeated, say
+from stagebench.configuration.suite import current_suite, default_models_file
+
+Yes = Annotated[bool, typer.Option("--yes", help="Download large models without asking.")]
+_NOT_ALL_MEASURED = 1
+
+
+def run(
+    context: typer.Context,
+    models: ModelsFile = None,
+    model: ModelNames = None,
+    run_dir: Annotated[Path | None, typer.Option(metavar="DIR", help="The same folder resumes.")] = None,
+    sandbox: BackEnd = "auto",
+    yes: Yes = False,
+) -> None:
+    """Set up, run the official suite and write the report. Other options go to pytest. Exits 0 if all was measured."""
+    from stagebench.commands.through_pytest import suite_arguments
+    from stagebench.configuration.matrix import load_matrix
+    from stagebench.reporting.results import Results
+    from stagebench.reporting.view import View
+    from stagebench.reporting.writer import write_report
+    from stagebench.sandbox.choice import set_up_sandbox
+    from stagebench.serving.provision import provision, workers_wanted
+
+    suite = current_suite()
+    matrix = load_matrix(models or default_models_file(suite))
+    names = provision(matrix, model or [], _consent(yes), say)
+    (ready,) = set_up_sandbox([sandbox], say)
+    home = suite.root if Path.cwd().is_relative_to(suite.root) else Path.cwd()
+    folder = (run_dir or home / "reports/runs" / f"{datetime.now():%Y%m%d-%H%M%S}").expanduser().absolute()
+
+    given = list(context.args)
+    arguments = [*suite_arguments(suite), "-m", "official", "-rN", f"--models={matrix.path}", f"--run-dir={folder}"]
+    arguments += [*repeated("--model", names), f"--sandbox={ready.name}"]
+    if not _schedules_itself(given):
+        arguments += ["-n", str(workers_wanted(matrix, names))]
+    if not any(Path(word.partition("::")[0]).absolute().is_relative_to(suite.bench_tests) for word in given):
+        arguments.append(str(suite.bench_tests))
+    status = run_pytest([*arguments, *given])
+    if status not in (0, 1, 2) or not (folder / "report.json").exists():
+        raise typer.Exit(status)
+    results = Results.load([folder])
+    say(f"The report: {write_report(View(results), folder)[0]}")
+    unmeasured = [r for r in results.runs[0].records if r.verdict == "unmeasured" and r.case not in results.defective]
+    raise typer.Exit(status if status == 2 else _NOT_ALL_MEASURED if unmeasured else 0)
+
+
+def run_pytest(arguments: list[str]) -> int:
+    """In this process, so that killing the command kills the run."""
+    import pytest
+
+    return int(pytest.main(arguments))
+
+
+def _schedules_itself(arguments: list[str]) -> bool:
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
+    parser.add_argument("-n", "--numprocesses", "--tx", "--dist", dest="given", nargs="?", const="")
+    return parser.parse_known_args(arguments)[0].given is not None or "--pdb" in arguments
+
+
+def _consent(yes: bool) -> Callable[[str], bool]:
+    def ask(question: str) -> bool:
+        if yes or not sys.stdin.isatty():
+            say(f"{question} {'Yes.' if yes else 'There is no terminal to ask at, so no; --yes allows it.'}")
+            return yes
+        return typer.confirm(question)
+
+    return ask
+
+
+def setup(
+    models: ModelsFile = None,
+    model: ModelNames = None,
+    sandbox: Annotated[list[str] | None, typer.Option(metavar="auto|docker|bwrap", help="Repeats.")] = None,
+    yes: Yes = False,
+) -> None:
+    """Install what is missing: the judge filesystem, llama-server and the models."""
+    from stagebench.configuration.matrix import load_matrix
+    from stagebench.sandbox.choice import set_up_sandbox
+    from stagebench.serving.provision import provision
+
+    matrix = load_matrix(models or default_models_file(current_suite()))
+    sandboxes = set_up_sandbox(sandbox or ["auto"], say)
+    names = provision(matrix, model or [], _consent(yes), say)
+    say(f"Ready: {', '.join(names)}, judged in {' or '.join(ready.name for ready in sandboxes)}")
+
+
+def doctor(models: ModelsFile = None, model: ModelNames = None, sandbox: BackEnd = "auto") -> None:
+    """Say what this machine can run, and what is missing. Installs nothing. Exits 1 if something needs mending."""
+    from stagebench.commands.diagnosis import diagnose
+
+    findings = list(diagnose(models or default_models_file(current_suite()), model or [], sandbox))
+    for state, words in findings:
+        say(f"{state:8}{words}")
+    raise typer.Exit(1 if any(state == "fault" for state, _ in findings) else 0)

@@ -1,0 +1,145 @@
+"""The `judge` that a test body gets."""
+
+import secrets
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from stagebench.cases.case import Case
+from stagebench.cases.material import Tree, encode_tree, under
+from stagebench.judging.baseline import REFERENCE_SECONDS, Baseline, StageBaseline
+from stagebench.judging.runners.protocol import Findings, Runner
+from stagebench.judging.seal import Seal
+from stagebench.judging.stage import Shell, StageFailed, shorten
+from stagebench.records.delivery import Delivery
+from stagebench.records.result import Judgement, Stage
+from stagebench.sandbox.workspace import Workspace
+
+DELIVERY = "delivery"
+_DETAIL_CHARACTERS = 3000
+
+Log = Callable[[str, str], None]
+
+
+class Judge:
+    """Runs stages in order, and ends the body at the first that fails.
+
+    With no baseline it is judging the reference, and learns one.
+    """
+
+    def __init__(self, case: Case, baseline: Baseline | None, workspace: Callable[[], Workspace], log: Log) -> None:
+        self._case = case
+        self._baseline = baseline
+        self._open_workspace = workspace
+        self._log = log
+        self._workspace: Workspace | None = None
+        self._shell: Shell | None = None
+        self._files: dict[str, bytes] = dict(case.start)
+        self.stages: list[Stage] = []
+        self.failure: Judgement | None = None
+        self.learned: dict[str, StageBaseline] = {}
+
+    def accept(self, delivery: Delivery) -> None:
+        """The `delivery` stage: the reply kept the contract."""
+        with self._stage(DELIVERY):
+            if delivery.contract != "ok":
+                raise StageFailed(delivery.contract, delivery.detail, delivery.failure_class)
+            self._files |= encode_tree(delivery.files)
+
+    def check(self, stage: str, passed: object, detail: str = "the check did not hold") -> None:
+        """A stage that the body decides itself, from the delivery's text."""
+        with self._stage(stage):
+            if not passed:
+                raise StageFailed("check_failed", detail)
+
+    def run(self, stage: str, command: str, *, cwd: str = ".", stdout: str | None = None) -> None:
+        """A shell command must succeed, and print `stdout` if that is given. What it builds stays."""
+        with self._stage(stage):
+            shell = self._start_shell(stage)
+            seal = Seal(shell.workspace)
+            outcome = shell.run(["sh", "-c", command], cwd)
+            disturbed = seal.disturbed([path for path in self._files if path not in self._case.files])
+            self._refuse_tampering(stage, disturbed)
+            if not outcome.succeeded:
+                raise StageFailed("command_failed", f"{command} ended with status {outcome.status}")
+            if stdout is not None and outcome.stdout.rstrip("\n") != stdout.rstrip("\n"):
+                raise StageFailed("wrong_output", f"{command} should have printed {stdout!r:.300}")
+            self.learned[stage] = StageBaseline(seconds=shell.seconds_used, disturbed=disturbed)
+
+    def tests(self, stage: str, runner: Runner, *, hidden: bool = False) -> None:
+        """Every test that the reference passes must be reported as passed. The stage leaves nothing behind."""
+        with self._stage(stage):
+            shell, token = self._start_shell(stage), secrets.token_hex(12)
+            secret = under(runner.folder, self._case.hidden) if hidden else {}
+            laid = {**secret, **runner.lay({**self._files, **secret}, token)}
+            before = Seal(shell.workspace)
+            shell.workspace.write(laid)
+            seal = Seal(shell.workspace)
+            findings = runner.run(shell, {**self._files, **secret}, list(secret), token)
+            disturbed = seal.disturbed()
+            self._refuse_tampering(stage, disturbed)
+            passed = self._require_passes(stage, findings)
+            self._restore(shell.workspace, before, [*laid, *disturbed])
+            self.learned[stage] = StageBaseline(seconds=shell.seconds_used, tests=passed, disturbed=disturbed)
+
+    @contextmanager
+    def _stage(self, name: str) -> Iterator[None]:
+        self._shell, started = None, time.monotonic()
+        try:
+            yield
+        except StageFailed as failed:
+            self._finish(name, started, failed)
+            raise
+        self._finish(name, started, None)
+
+    def _finish(self, name: str, started: float, failed: StageFailed | None) -> None:
+        log, words = (self._shell.log, self._shell.words) if self._shell else ("", "")
+        self.stages.append(Stage(name=name, passed=not failed, seconds=round(time.monotonic() - started, 3)))
+        self.learned.setdefault(name, StageBaseline())
+        if log or failed:
+            self._log(name, log + (f"{failed.summary}\n" if failed else ""))
+        if failed and self.failure is None:
+            self.failure = Judgement(
+                verdict="failed",
+                stages=self.stages,
+                failed_stage=name,
+                failure_class=failed.failure_class,
+                cause=failed.cause,
+                detail=f"{failed.summary}\n{shorten(words, _DETAIL_CHARACTERS)}".strip(),
+                failed_tests=failed.tests[:50],
+            )
+
+    def _start_shell(self, stage: str) -> Shell:
+        if self._workspace is None:
+            self._workspace = self._open_workspace()
+            self._workspace.write(self._files)
+        floor = self._case.marker.limits.seconds
+        seconds = self._baseline.time_limit(stage, floor) if self._baseline else max(floor, REFERENCE_SECONDS)
+        self._shell = Shell(self._workspace, seconds)
+        return self._shell
+
+    def _refuse_tampering(self, stage: str, disturbed: list[str]) -> None:
+        if self._baseline and (paths := sorted(set(disturbed) - set(self._baseline.stages[stage].disturbed))):
+            raise StageFailed("tampering", f"it changed protected files or configuration: {', '.join(paths):.300}")
+
+    def _require_passes(self, stage: str, findings: Findings) -> list[str]:
+        passed, failed = findings.having("passed"), findings.having("failed")
+        expected = self._baseline.stages[stage].tests if self._baseline else passed
+        if failed:
+            raise StageFailed("tests_failed", f"failed: {', '.join(failed):.600}", tests=failed)
+        if findings.fault:
+            raise StageFailed(*findings.fault)
+        if missing := [test for test in expected if findings.outcomes.get(test) != "passed"]:
+            raise StageFailed("tests_missing", f"skipped or never run: {', '.join(missing):.600}", tests=missing)
+        if not expected:
+            raise StageFailed("tests_missing", "the runner found no test")
+        if findings.status != 0:
+            raise StageFailed("exit_status", f"every test passed, but the runner ended with status {findings.status}")
+        return passed
+
+    def _restore(self, workspace: Workspace, before: Seal, paths: list[str]) -> None:
+        before.disturbed()
+        before.remove_created()
+        originals: Tree = {path: self._files[path] for path in paths if path in self._files}
+        if originals:
+            workspace.write(originals)

@@ -1,0 +1,134 @@
+"""A dry run of a test body, which gives its stages at collection and finds a malformed case there."""
+
+import ast
+import inspect
+import re
+import textwrap
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from stagebench.cases.case import REFERENCE, Case
+from stagebench.cases.marker import check_path
+from stagebench.cases.material import under
+from stagebench.errors import Refusal, suggest
+from stagebench.judging.judge import DELIVERY
+from stagebench.judging.runners.protocol import Runner
+from stagebench.records.base import digest
+from stagebench.records.delivery import Delivery
+
+# Raised whenever a change to the judging code could change a verdict: rows judged before and after are not compared.
+JUDGE_VERSION = 1
+
+Body = Callable[..., object]
+
+
+@dataclass(frozen=True)
+class Exam:
+    """A case with the test body that judges it."""
+
+    case: Case
+    body: Body
+    stages: list[str]
+
+    @cached_property
+    def judge_digest(self) -> str:
+        case = self.case
+        limits = case.marker.limits.model_dump(exclude_defaults=True)
+        return digest(JUDGE_VERSION, _code_of(self.body), dict(case.start), dict(case.hidden), limits)
+
+
+def _code_of(body: Body) -> list[str]:
+    """The body's statements and whatever it uses from its own file, without layout, comments or markers."""
+    function = ast.parse(textwrap.dedent(inspect.getsource(body))).body[0]
+    assert isinstance(function, ast.FunctionDef)
+    statements = function.body[1:] if ast.get_docstring(function) is not None else function.body
+    code = [ast.unparse(statement) for statement in statements]
+    pending = {node.id for statement in statements for node in ast.walk(statement) if isinstance(node, ast.Name)}
+    pending &= {name for name, value in body.__globals__.items() if not _is_imported(value, body)}
+    if not pending:
+        return code
+    seen = set(pending)
+    module = ast.parse(inspect.getsource(inspect.getmodule(body) or body)).body
+    while pending:
+        name = pending.pop()
+        for statement in module:
+            targets = [node for node in ast.walk(statement) if isinstance(node, ast.Name)]
+            assigned = isinstance(statement, ast.Assign | ast.AnnAssign | ast.AugAssign) and any(
+                node.id == name and isinstance(node.ctx, ast.Store) for node in targets
+            )
+            if assigned or getattr(statement, "name", None) == name:
+                code.append(ast.unparse(statement))
+                pending |= {node.id for node in targets} - seen
+                seen |= pending
+    return code[: len(statements)] + sorted(set(code[len(statements) :]))
+
+
+def _is_imported(value: object, body: Body) -> bool:
+    return inspect.ismodule(value) or (callable(value) and getattr(value, "__module__", None) != body.__module__)
+
+
+class _Outliner:
+    def __init__(self, case: Case) -> None:
+        self._case = case
+        self.stages: list[str] = []
+        self.hidden_used: set[str] = set()
+
+    def accept(self, delivery: Delivery) -> None:
+        self._add(DELIVERY)
+
+    def check(self, stage: str, passed: object, detail: str = "") -> None:
+        self._add(stage)
+
+    def run(self, stage: str, command: str, *, cwd: str = ".", stdout: str | None = None) -> None:
+        self._add(stage)
+        if not isinstance(command, str) or not command.strip():
+            raise Refusal(f"the stage {stage} needs a shell command, as one string")
+        self._require_folder(stage, cwd, [*self._case.start, *self._case.files])
+
+    def tests(self, stage: str, runner: Runner, *, hidden: bool = False) -> None:
+        self._add(stage)
+        if not isinstance(runner, Runner):
+            raise Refusal(f"the stage {stage} needs a runner, such as pytest_suite(), not {runner!r:.60}")
+        secret = under(runner.folder, self._case.hidden) if hidden else {}
+        self._require_folder(stage, runner.folder, [*self._case.start, *self._case.files, *secret])
+        if hidden and not secret:
+            raise Refusal(f'the stage {stage} has hidden=True, but no hidden file lies under "{runner.folder}"')
+        self.hidden_used |= set(secret)
+
+    def _add(self, stage: str) -> None:
+        if not isinstance(stage, str) or not re.fullmatch(r"[a-z][a-z0-9_]{0,59}", stage):
+            raise Refusal(f"a stage's name is lower-case letters, digits and underscores, not {stage!r:.80}")
+        if stage in self.stages:
+            raise Refusal(f"it has two stages named {stage}")
+        if not self.stages and stage != DELIVERY:
+            raise Refusal("its body must begin with judge.accept(delivery)")
+        self.stages.append(stage)
+
+    def _require_folder(self, stage: str, folder: str, paths: list[str]) -> None:
+        if folder != "." and not any(path.startswith(f"{check_path(folder)}/") for path in paths):
+            raise Refusal(f'the stage {stage} works in "{folder}", and the case has no such folder')
+
+
+def outline(case: Case, body: Any) -> Exam:
+    if sorted(inspect.signature(body).parameters) != ["delivery", "judge"]:
+        raise Refusal("its body must take exactly (delivery, judge), because it is called once for each attempt")
+    outliner = _Outliner(case)
+    try:
+        body(delivery=Delivery(case.references[REFERENCE]), judge=outliner)
+    except Refusal:
+        raise
+    except Exception as error:
+        raise Refusal(f"its body fails on the reference: {type(error).__name__}: {error}") from None
+    if len(outliner.stages) < 2:
+        raise Refusal("its body has no stage after judge.accept(delivery), so any delivery would pass")
+    if unused := [path for path in case.hidden if path not in outliner.hidden_used]:
+        raise Refusal(f"no stage with hidden=True reaches the hidden file {unused[0]}")
+    for name in case.mutants:
+        stage, dashes, _ = name.partition("--")
+        if not dashes:
+            raise Refusal(f"the mutant {name} must be named <stage>--<name>, after the stage that stops it")
+        if stage not in outliner.stages[1:]:
+            raise Refusal(f"the mutant {name} names no stage after delivery; {suggest(stage, outliner.stages[1:])}")
+    return Exam(case, body, outliner.stages)

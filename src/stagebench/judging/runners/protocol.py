@@ -1,0 +1,60 @@
+"""What the judge asks of a runner."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Protocol, runtime_checkable
+
+from stagebench.cases.material import Tree
+from stagebench.judging.stage import Shell
+from stagebench.sandbox.limits import SCRATCH
+
+PRIVATE = f"{SCRATCH}/.judge"
+NO_REPORT = ("no_report", "the tests ended without a report that carries this judgement's token")
+_WORST_FIRST = ("failed", "skipped", "passed")
+
+
+@dataclass
+class Findings:
+    status: int | None = 0
+    outcomes: dict[str, str] = field(default_factory=dict)
+    fault: tuple[str, str] | None = None
+    """A cause, and words for it, when the outcomes cannot be taken as whole and true."""
+
+    def add(self, test: str, outcome: str) -> None:
+        """A test that is reported twice keeps its worse outcome."""
+        known = outcome if outcome in _WORST_FIRST else "failed"
+        self.outcomes[test] = min(known, self.outcomes.get(test, known), key=_WORST_FIRST.index)
+
+    def having(self, outcome: str) -> list[str]:
+        return sorted(test for test, found in self.outcomes.items() if found == outcome)
+
+
+@runtime_checkable
+class Runner(Protocol):
+    @property
+    def folder(self) -> str: ...
+
+    def lay(self, files: Tree, token: str) -> Tree:
+        """The runner's own files, to be written over the workspace for this stage."""
+
+    def run(self, shell: Shell, files: Tree, hidden: list[str], token: str) -> Findings: ...
+
+
+def json_lines(text: str) -> Iterator[dict[str, Any]]:
+    """The objects in a stream that delivered code could have written anything into."""
+    for line in text.split("\n"):
+        try:
+            value = json.loads(line) if line.startswith("{") else None
+        except (ValueError, RecursionError):
+            continue
+        if isinstance(value, dict):
+            yield value
+
+
+def printable(value: object) -> str:
+    return str(value).encode(errors="replace").decode()
+
+
+def embedded(paths: list[str]) -> tuple[str, str]:
+    return "embedded_tests", f"the code embeds hidden tests at compile time: {', '.join(sorted(paths)):.300}"

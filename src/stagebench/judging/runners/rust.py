@@ -1,0 +1,66 @@
+"""Rust: cargo builds the integration tests, and each test program then writes libtest's own log.
+
+Every test file gains a last test that is named after the token, so a log without it was cut short or forged.
+"""
+
+import re
+from dataclasses import dataclass
+from posixpath import basename, dirname, join, normpath, relpath
+from typing import Any
+
+from stagebench.cases.material import Tree, under
+from stagebench.judging.runners.protocol import NO_REPORT, PRIVATE, Findings, embedded, json_lines
+from stagebench.judging.stage import Shell
+from stagebench.sandbox.limits import CASE
+
+_LOG_LINE = re.compile(r"^(ok|failed|ignored)\b.*?(\S+)$", re.MULTILINE)
+_OUTCOMES = {"ok": "passed", "failed": "failed", "ignored": "skipped"}
+
+
+@dataclass(frozen=True)
+class Cargo:
+    folder: str
+
+    def lay(self, files: Tree, token: str) -> Tree:
+        canary = f"\n#[test]\n#[should_panic]\nfn zzzz_{token}() {{\n    assert_eq!(1, 2);\n}}\n".encode()
+        return {path: files[path] + canary for path in self._test_files(files)}
+
+    def run(self, shell: Shell, files: Tree, hidden: list[str], token: str) -> Findings:
+        # A target folder of its own: nothing that an earlier stage built can stand in for today's tests.
+        command = ["cargo", "test", "--offline", "--workspace", "--test", "*", "--no-run", "--quiet"]
+        command += ["--message-format=json-render-diagnostics", "--target-dir", f"{PRIVATE}/target"]
+        built = shell.run(command, self.folder, stdout_is_data=True)
+        if not built.succeeded:
+            return Findings(built.status, fault=("build_failed", "the tests do not compile against this code"))
+        artefacts = [message for message in json_lines(built.stdout) if message.get("reason") == "compiler-artifact"]
+        programs = [artefact for artefact in artefacts if artefact["target"]["kind"] == ["test"]]
+        if hidden and (found := self._embedded(shell, programs, hidden)):
+            return Findings(fault=embedded(found))
+        findings = Findings()
+        for number, program in enumerate(sorted(programs, key=lambda artefact: artefact["target"]["src_path"])):
+            source, log = relpath(program["target"]["src_path"], CASE), f"{PRIVATE}/log-{number}"
+            root = dirname(program["manifest_path"])
+            argv = [program["executable"], "--test-threads=1", "--quiet", "--logfile", log]
+            outcome = shell.run(argv, root, {"CARGO_MANIFEST_DIR": root})
+            results = {name: _OUTCOMES[word] for word, name in _LOG_LINE.findall(shell.workspace.read(log) or "")}
+            if results.pop(f"zzzz_{token}", None) != "passed":
+                findings.fault = NO_REPORT
+            for name, result in results.items():
+                findings.add(f"{source}::{name}", result)
+            findings.status = findings.status or outcome.status
+        return findings
+
+    def _test_files(self, files: Tree) -> list[str]:
+        def is_root(path: str) -> bool:
+            parent = dirname(path)
+            return basename(parent) == "tests" or (basename(path) == "main.rs" and basename(dirname(parent)) == "tests")
+
+        return [path for path in under(self.folder, files) if path.endswith(".rs") and is_root(path)]
+
+    def _embedded(self, shell: Shell, programs: list[dict[str, Any]], hidden: list[str]) -> list[str]:
+        """rustc lists every file that went into a crate. Only test programs may have read a hidden one."""
+        skipped = [f"--exclude={basename(program['executable'])}.d" for program in programs]
+        command = ["grep", "-rh", "--include=*.d", *skipped, ":$", f"{PRIVATE}/target/debug/deps"]
+        listed = shell.workspace.run(command, seconds=60).stdout
+        inputs = {normpath(join(CASE, self.folder, line[:-1].replace("\\ ", " "))) for line in listed.splitlines()}
+        return [path for path in hidden if any(found.endswith(f"/{path}") for found in inputs)]

@@ -1,0 +1,130 @@
+"""What results cost: levels, time, memory and money."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from stagebench.reporting.document import Block, Cell, Plot, Point
+from stagebench.reporting.results import Row
+from stagebench.reporting.sections.summary import solved_at
+from stagebench.reporting.tally import Tally, mean, middle, total
+from stagebench.reporting.view import View
+from stagebench.reporting.words import UNKNOWN
+
+
+def ladder(view: View) -> Iterator[Block]:
+    words, rows = view.words, list[list[Cell | str]]()
+    for table, standing in view.standings():
+        tally = standing.tally
+        if tally.judged and len(standing.row.model.levels) > 1 and any(case.ladder for case in table.cases.values()):
+            attempts = [attempt for record in tally.judged for attempt in record.attempts]
+            tokens = total(attempt.completion_tokens for attempt in attempts)
+            wasted = sum(attempt.completion_tokens or 0 for attempt in attempts if attempt.verdict == "failed")
+            rows.append([
+                standing.row.name,
+                table.title,
+                view.share_cell(sum(len(r.attempts) == 1 for r in tally.passed), len(tally.judged), standing.entries),
+                solved_at(tally, standing.row),
+                words.number(len(attempts)),
+                words.number(middle(record.tokens_to_solution for record in tally.passed)),
+                words.percent(wasted / tokens if tokens else None),
+            ])  # fmt: skip
+    if rows:
+        headings = words.each("model family first_level solved_at attempts tokens_to_solution tokens_failed")
+        yield Block("", "", headings, rows, [view.counts()])
+
+
+def place(view: View, row: Row) -> str:
+    """Timings are comparable only within one of these."""
+    if row.rig is None:
+        return view.words("hosted" if row.model.hosted else "served")
+    device = row.model.serving.device if row.model.serving else None
+    hardware = row.rig.machine.processor if device == "CPU" else row.rig.name or device
+    return " · ".join(filter(None, [row.model.rig, hardware])) or view.words("rig")
+
+
+def time_to_solution(view: View) -> Iterator[Block]:
+    words = view.words
+    for table in view.pooled or view.tables:
+        rows, points = list[list[Cell | str]](), defaultdict(list)
+        for standing in (standing for standing in table.standings if standing.tally.judged):
+            tally, where = standing.tally, place(view, standing.row)
+            seconds, spent = middle(r.seconds_to_solution for r in tally.passed), total(r.seconds for r in tally.judged)
+            speed = mean(attempt.tokens_per_second for record in tally.judged for attempt in record.attempts)
+            rows.append([
+                standing.row.name,
+                where,
+                view.share_cell(len(tally.passed), len(tally.judged), standing.entries),
+                words.number(seconds, 1),
+                words.number(spent / len(tally.passed) if spent is not None and tally.passed else None, 1),
+                words.number(speed, 1),
+            ])  # fmt: skip
+            if seconds is not None and tally.rate is not None and not standing.partial:
+                label = f"{standing.row.name} · {words.number(speed)} tok/s" if speed else standing.row.name
+                points[where, standing.row.rig and standing.row.rig.machine].append(Point(label, seconds, tally.rate))
+        if rows:
+            axes = words.each("seconds_to_solution pass_rate")
+            yield Block(
+                words("all_repository") if table in view.pooled else table.title,
+                "",
+                words.each("model where passed seconds_to_solution seconds_per_solution tokens_per_second"),
+                rows,
+                [view.counts(table.tally)],
+                [Plot(where, axes[0], axes[1], found) for (where, _), found in points.items() if len(found) > 1],
+            )
+
+
+def memory(view: View) -> Iterator[Block]:
+    words, rows = view.words, list[list[Cell | str]]()
+    for row in (row for row in view.results.rows if row.model.local):
+        serving, cap = row.model.serving, row.rig.vram_cap_gib if row.rig else None
+        peak, used = serving.memory if serving else None, Cell(words("not_measured"))
+        if peak:
+            share = peak.vram_mib / 1024 / cap if cap else None
+            tone = "failed" if share and share > 1 else ""
+            used = Cell(
+                words.number(peak.vram_mib / 1024, 2), tone, bar=(0, min(share, 1), min(share, 1)) if share else None
+            )
+        rows.append([
+            row.name,
+            (serving and serving.device) or UNKNOWN,
+            used,
+            words.number(cap, 2),
+            words.number(peak.spilled_mib if peak else None),
+            f"{serving.offloaded_layers}/{serving.total_layers}" if serving and serving.total_layers else UNKNOWN,
+            peak.sampler if peak else UNKNOWN,
+        ])  # fmt: skip
+    if rows:
+        yield Block(
+            "", "", words.each("model device peak_gib cap_gib system_mib layers sampler"), rows, [view.counts()]
+        )
+
+
+def money(view: View) -> Iterator[Block]:
+    words, rows = view.words, list[list[Cell | str]]()
+    for row in view.results.rows:
+        if price := row.model.price:
+            tally = Tally((entry.record for entry in row.entries if entry.record.mode == "official"), view.excluded)
+            answered = [
+                a for record in tally.planned for a in record.attempts if a.finish_reason or a.completion_tokens
+            ]
+            read, written = total(a.prompt_tokens for a in answered), total(a.completion_tokens for a in answered)
+            cost = None if read is None or written is None else (read * price.input + written * price.output) / 1e6
+            each = cost / len(tally.passed) if cost is not None and tally.passed else None
+            rows.append(
+                [
+                    row.name,
+                    words.number(read),
+                    words.number(written),
+                    price.currency,
+                    words.number(cost, 4),
+                    words.number(each, 4),
+                ]
+            )
+    if rows:
+        yield Block(
+            "",
+            "",
+            words.each("model input_tokens output_tokens currency cost cost_per_solution"),
+            rows,
+            [view.counts()],
+        )

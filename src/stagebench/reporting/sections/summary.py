@@ -1,0 +1,138 @@
+"""The first screen: for each kind of work, who passed, at what level, and what is within noise."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from stagebench.configuration.matrix import DEFAULT_LEVEL
+from stagebench.records.result import PASS_MARK
+from stagebench.reporting.document import Block, Cell
+from stagebench.reporting.noise import interval
+from stagebench.reporting.results import Row
+from stagebench.reporting.standings import REPOSITORY, Standing, Table
+from stagebench.reporting.tally import Tally
+from stagebench.reporting.view import View
+from stagebench.reporting.words import UNKNOWN, Words
+
+_POINTS = 10
+_SCORED = ("code", "chat")
+
+
+def standings(view: View) -> Iterator[Block]:
+    words = view.words
+    for table in [*view.pooled, *view.tables]:
+        title = table.title.replace(REPOSITORY, words("all_repository"), 1) if table in view.pooled else table.title
+        notes = [view.counts(table.tally)]
+        if table.extreme:
+            notes.append(words(table.extreme))
+        if table.excluded:
+            notes.append(words("excluded_here", cases=", ".join(table.excluded)))
+        yield Block(
+            title,
+            conclusion(table, words),
+            words.each("model tier passed rate_interval solved_at planned judged unmeasured notes"),
+            [_standing(view, table, standing) for standing in table.standings],
+            notes,
+        )
+
+
+def conclusion(table: Table, words: Words) -> str:
+    top = ", ".join(standing.row.name for standing in table.ranked if standing.tier == 1)
+    return words(f"conclusion_{table.conclusion}", top=top, cases=table.suite_size, needed=table.cases_needed)
+
+
+def _standing(view: View, table: Table, standing: Standing) -> list[Cell | str]:
+    words, tally, row = view.words, standing.tally, standing.row
+    rate = Cell(UNKNOWN)
+    if tally.rate is not None:
+        low, high = interval(tally.rate * len(tally.scores), len(tally.scores))
+        text = f"{words.percent(tally.rate)} ({words.percent(low)}–{words.percent(high)})"
+        rate = Cell(text, bar=(low, tally.rate, high))
+    return [
+        f"↳ {row.name}" if row.model.variant_of else row.name,
+        str(standing.tier or UNKNOWN),
+        view.share_cell(len(tally.passed), len(tally.judged), standing.entries),
+        rate,
+        solved_at(tally, row),
+        *(words.number(len(records)) for records in (tally.planned, tally.judged, tally.unmeasured)),
+        "; ".join(remarks(table, standing, words)),
+    ]
+
+
+def solved_at(tally: Tally, row: Row) -> str:
+    levels = Counter(record.solved_level or DEFAULT_LEVEL for record in tally.passed)
+    ordered = [level for level in dict.fromkeys([*row.model.levels, *levels]) if level in levels]
+    return ", ".join(f"{level} {levels[level]}" for level in ordered) or UNKNOWN
+
+
+def remarks(table: Table, standing: Standing, words: Words) -> Iterator[str]:
+    model, tally = standing.row.model, standing.tally
+    if standing.partial:
+        yield words("partial", judged=len(tally.scores), cases=table.suite_size)
+    if standing.failed_checks:
+        yield words("provisional", checks=", ".join(check.name for check in standing.failed_checks))
+    if model.variant_of:
+        yield words("variant", main=model.variant_of)
+    if (score := tally.mean_score) is not None:
+        mark = "" if standing.partial else words("mean_passes" if score >= PASS_MARK else "mean_fails")
+        yield words("mean_score", score=words.number(score, 1)) + mark
+    if standing.beats:
+        yield words("beats", others=", ".join(standing.beats))
+    if tally.stable_failures:
+        yield words("stable_count", count=len(tally.stable_failures))
+    if standing.short_budget:
+        yield words("short_budget")
+    if standing.below_floor:
+        yield words("below_floor", quantization=model.quantization)
+    if model.text_suite_only:
+        yield words("text_only")
+    if model.hosted:
+        yield words("hosted_on", date=standing.row.date)
+
+
+def points(view: View) -> Iterator[tuple[Row, dict[str, Standing], float | None]]:
+    """The total exists only for full coverage of both families."""
+    for row in view.results.rows:
+        parts = {table.group: s for table, s in view.standings() if table.group in _SCORED and s.row is row}
+        if parts:
+            whole = len(parts) == len(_SCORED) and not any(standing.partial for standing in parts.values())
+            yield row, parts, _POINTS * sum(s.tally.rate or 0 for s in parts.values()) if whole else None
+
+
+def totals(view: View) -> Iterator[Block]:
+    words, rows = view.words, list[list[Cell | str]]()
+    for row, parts, total in points(view):
+        rates = [parts[group].tally.rate if group in parts else None for group in _SCORED]
+        figures = [words.number(None if rate is None else _POINTS * rate, 1) for rate in rates]
+        failed = sorted({check.name for standing in parts.values() for check in standing.failed_checks})
+        notes = [words("no_total")] if total is None else []
+        notes += [words("provisional", checks=", ".join(failed))] if failed else []
+        rows.append([row.name, *figures, words.number(total, 1), "; ".join(notes)])
+    if rows:
+        tally = Tally((r for t in view.tables if t.group in _SCORED for r in t.tally.planned), view.excluded)
+        yield Block("", "", words.each("model code_points chat_points total_points notes"), rows, [view.counts(tally)])
+
+
+def flags(view: View) -> Iterator[Block]:
+    words, rows = view.words, list[list[Cell | str]]()
+    for key, cases in (("flag_defective", view.results.defective), ("flag_broken", view.results.broken)):
+        rows += [[words(key), words("every_model"), case, why.partition("\n")[0]] for case, why in cases.items()]
+    for _, standing in view.standings():
+        tally = standing.tally
+        for key, found in (("flag_stable", tally.stable_failures), ("flag_flip", tally.flips)):
+            for case in found:
+                last = next(record for record in tally.by_case[case] if record.verdict == "failed").last
+                entries = [entry for entry in standing.entries if entry.record.case == case]
+                rows.append(
+                    [words(key), standing.row.name, Cell(case, "", entries), f"{last.failed_stage}: {last.cause}"]
+                )
+    for row in view.results.rows:
+        tally = Tally((entry.record for entry in row.entries if entry.record.mode == "official"), view.excluded)
+        if len(tally.scores) > 1 and not tally.passed:
+            rows.append([words("flag_zero"), row.name, UNKNOWN, words("flag_zero_why")])
+        elided = row.select(lambda entry: entry.record.verdict == "failed" and bool(entry.record.last.likely_elided))
+        rows += [
+            [words("flag_elided"), row.name, Cell(e.record.case, "", [e]), ", ".join(e.record.last.likely_elided)]
+            for e in elided
+        ]
+    if rows:
+        yield Block("", "", words.each("flag model case detail"), rows, [view.counts()])

@@ -1,0 +1,163 @@
+"""Who may be ranked, and where."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import combinations
+
+from stagebench.records.result import group_name
+from stagebench.records.sheet import CaseSheet, Check
+from stagebench.reporting.noise import ALPHA, Pairing, cases_needed, significant, tiers
+from stagebench.reporting.results import Entry, Results, Row, StoredRun
+from stagebench.reporting.tally import Tally
+
+REPOSITORY = "repository"
+_ORDER = ("existing", "scratch", "realistic/small", "realistic/hard", "agentic", "code", "chat")
+
+
+@dataclass(eq=False)
+class Standing:
+    row: Row
+    entries: list[Entry]
+    tally: Tally
+    partial: bool
+    tier: int | None = None
+    beats: list[str] = field(default_factory=list)
+
+    @cached_property
+    def failed_checks(self) -> list[Check]:
+        serving, tools = self.row.model.serving, any(entry.case.uses_tools for entry in self.entries)
+        checks = serving.compatibility.checks if serving and serving.compatibility else []
+        climbs = any(entry.case.ladder for entry in self.entries)
+        touched = {"tools": tools, "levels": climbs}
+        return [check for check in checks if not check.passed and touched.get(check.name, True)]
+
+    @property
+    def below_floor(self) -> bool:
+        rig = self.row.rig or self.row.run.sheet.rigs.get("")
+        floor, bits = rig and rig.min_quantization_bits, re.search(r"\d+", self.row.model.quantization or "")
+        return bool(floor and bits and int(bits[0]) < floor)
+
+    @property
+    def short_budget(self) -> bool:
+        return any(attempt.short_budget for record in self.tally.judged for attempt in record.attempts)
+
+    @property
+    def ranked(self) -> bool:
+        return bool(self.tally.judged) and not (self.partial or self.failed_checks or self.row.model.variant_of)
+
+
+@dataclass(eq=False)
+class Table:
+    """Official results on one kind of work, from runs that had the same cases and the same judges."""
+
+    group: str
+    edition: str | None
+    """The runs that it comes from, where others could not be compared with them."""
+    cases: dict[str, CaseSheet]
+    suite_size: int
+    excluded: list[str]
+    standings: list[Standing]
+
+    @property
+    def title(self) -> str:
+        return f"{self.group} ({self.edition})" if self.edition else self.group
+
+    @property
+    def ranked(self) -> list[Standing]:
+        return [standing for standing in self.standings if standing.ranked]
+
+    @cached_property
+    def tally(self) -> Tally:
+        return Tally((record for standing in self.standings for record in standing.tally.planned), self.excluded)
+
+    @property
+    def cases_needed(self) -> int:
+        pairs = len(self.ranked) * (len(self.ranked) - 1) // 2
+        return cases_needed(ALPHA / max(pairs, 1))
+
+    @property
+    def conclusion(self) -> str:
+        if self.tally.outstanding:
+            return "incomplete"
+        if len(self.ranked) < 2:
+            return "alone" if self.ranked else "unranked"
+        if self.suite_size < self.cases_needed:
+            return "too_few"
+        return "winner" if self.ranked[1].tier != 1 else "tie"
+
+    @property
+    def extreme(self) -> str | None:
+        """A family that everyone passes, or everyone fails, separates nobody."""
+        rates = [standing.tally.rate for standing in self.standings if standing.tally.rate is not None]
+        if rates and min(rates) >= 0.95:
+            return "ceiling"
+        return "floor" if rates and max(rates) <= 0.05 else None
+
+
+def tables(results: Results) -> list[Table]:
+    groups = {record.group for run in results.runs for record in run.records if record.mode == "official"}
+    ordered = sorted(groups, key=lambda group: (_ORDER.index(group) if group in _ORDER else len(_ORDER), group))
+    return [
+        table
+        for group in ordered
+        for table in _tables(results, group, lambda case, group=group: group_name(case.family, case.series) == group)  # type: ignore[misc]
+    ]
+
+
+def repository_tables(results: Results) -> list[Table]:
+    """All repository cases together, since one family may be too small to decide anything."""
+    found = _tables(results, REPOSITORY, lambda case: case.repository and not case.separate)
+    return [table for table in found if len({entry.record.group for s in table.standings for entry in s.entries}) > 1]
+
+
+def _tables(results: Results, group: str, wanted: Callable[[CaseSheet], bool]) -> Iterator[Table]:
+    editions: list[list[StoredRun]] = []
+    for run in results.runs:
+        if any(record.mode == "official" and wanted(run.sheet.cases[record.case]) for record in run.records):
+            fitting = next((runs for runs in editions if all(comparable(run, other, wanted) for other in runs)), None)
+            editions.append([run]) if fitting is None else fitting.append(run)
+    for runs in editions:
+        cases = {name: case for run in runs for name, case in run.sheet.cases.items() if wanted(case)}
+        groups = {group_name(case.family, case.series) for case in cases.values()}
+        suite = {name for run in runs for g in groups for name in run.sheet.suite_cases.get(g, [])} | set(cases)
+        excluded = suite & {*results.defective, *(case for run in runs for case in run.broken_cases)}
+        standings = []
+        for row in results.rows:
+            entries = [e for e in row.entries if e.record.mode == "official" and e.run in runs and wanted(e.case)]
+            if entries:
+                tally = Tally((entry.record for entry in entries), excluded)
+                partial = bool(tally.outstanding or suite - excluded - set(tally.scores))
+                standings.append(Standing(row, entries, tally, partial))
+        edition = ", ".join(map(results.label, runs)) if len(editions) > 1 else None
+        yield Table(group, edition, cases, len(suite - excluded), sorted(excluded), _placed(standings))
+
+
+def comparable(first: StoredRun, second: StoredRun, wanted: Callable[[CaseSheet], bool]) -> bool:
+    ours, theirs = first.sheet, second.sheet
+    shared = [name for name, case in ours.cases.items() if name in theirs.cases and wanted(case)]
+    groups = {group_name(case.family, case.series) for case in ours.cases.values() if wanted(case)}
+    return all(same_case(first, second, name) for name in shared) and all(
+        ours.suite_cases.get(group) == theirs.suite_cases.get(group) for group in groups
+    )
+
+
+def same_case(first: StoredRun, second: StoredRun, name: str) -> bool:
+    ours, theirs = first.sheet.cases[name], second.sheet.cases[name]
+    return (ours.prompt, ours.judge) == (theirs.prompt, theirs.judge)
+
+
+def _placed(standings: list[Standing]) -> list[Standing]:
+    """Ranked rows best first, then the others; each variant under its main row."""
+    ranked = sorted((s for s in standings if s.ranked), key=lambda standing: -(standing.tally.rate or 0))
+    pairs = {(a, b): Pairing.of(a.tally.scores, b.tally.scores).p_value for a, b in combinations(ranked, 2)}
+    beats = significant(pairs)
+    for standing, tier in tiers(ranked, beats).items():
+        standing.tier = tier
+        standing.beats = [other.row.name for other in ranked if (standing, other) in beats]
+    order = ranked + [s for s in standings if not s.ranked and not s.row.model.variant_of]
+    for variant in reversed([s for s in standings if s.row.model.variant_of]):
+        mains = [n for n, s in enumerate(order) if s.entries[0].record.model == variant.row.model.variant_of]
+        order.insert(mains[0] + 1 if mains else len(order), variant)
+    return order

@@ -1,0 +1,40 @@
+"""What every section of a report starts from."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+from stagebench.records.result import Record
+from stagebench.reporting.document import Cell
+from stagebench.reporting.results import Entry, Results
+from stagebench.reporting.standings import Standing, Table, repository_tables, tables
+from stagebench.reporting.tally import Tally
+from stagebench.reporting.words import Words
+
+
+class View:
+    def __init__(self, results: Results, language: str = "en") -> None:
+        self.results = results
+        self.words = Words(language)
+        self.tables = tables(results)
+        self.excluded = {*results.defective, *results.broken}
+
+    @cached_property
+    def pooled(self) -> list[Table]:
+        return repository_tables(self.results)
+
+    def standings(self) -> Iterator[tuple[Table, Standing]]:
+        return ((table, standing) for table in self.tables for standing in table.standings)
+
+    def counts(self, tally: Tally | None = None) -> str:
+        """The line under a table. With no tally, for all official results."""
+        tally = tally or Tally((r for table in self.tables for r in table.tally.planned), self.excluded)
+        figures = {key: self.words.number(value) for key, value in tally.counts().items()}
+        return self.words("counts", **figures) + (self.words("counts_excluded", **figures) if tally.set_aside else "")
+
+    def count_cell(self, standing: Standing, wanted: Callable[[Record], object], tone: str = "") -> Cell:
+        entries = [e for e in standing.entries if e.record.case not in self.results.defective and wanted(e.record)]
+        return Cell(self.words.number(len(entries)), tone if entries else "", entries)
+
+    def share_cell(self, part: int, whole: int, entries: list[Entry]) -> Cell:
+        tone = "unmeasured" if not whole else "passed" if part == whole else "mixed" if part else "failed"
+        return Cell(self.words.share(part, whole), tone, entries)

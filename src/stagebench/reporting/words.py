@@ -1,0 +1,43 @@
+"""The report's wording and figures, in each language."""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+
+LANGUAGES = ("en", "es")
+UNKNOWN = "–"
+
+
+@cache
+def phrases() -> dict[str, list[str]]:
+    return tomllib.loads((Path(__file__).with_name("templates") / "words.toml").read_text(encoding="utf-8"))
+
+
+class Words:
+    def __init__(self, language: str = "en") -> None:
+        self.language = language
+        self._index = LANGUAGES.index(language)
+
+    def __call__(self, key: str, **values: object) -> str:
+        return phrases()[key][self._index].format(**values)
+
+    def each(self, keys: str) -> list[str]:
+        return [self(key) for key in keys.split()]
+
+    def number(self, value: float | None, digits: int = 0) -> str:
+        if value is None:
+            return UNKNOWN
+        text = f"{value:,.{digits}f}"
+        return text if self.language == "en" else text.translate(str.maketrans(",.", ".,"))
+
+    def percent(self, value: float | None) -> str:
+        """Never rounded up to 100 or down to 0."""
+        if value is None:
+            return UNKNOWN
+        return f"{min(max(round(value * 100), 1), 99) if 0 < value < 1 else round(value * 100)}%"
+
+    def share(self, part: int, whole: int) -> str:
+        return self("share", part=self.number(part), whole=self.number(whole))
+
+    def multiple(self, value: float | None, base: float | None) -> str:
+        return f"{self.number(value / base, 1)}×" if value is not None and base else UNKNOWN

@@ -1,0 +1,30 @@
+"""Writing the report in all its formats."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from stagebench.configuration.files import write_atomically
+from stagebench.errors import Refusal
+from stagebench.reporting.document import Section
+from stagebench.reporting.exports import as_csv, as_json
+from stagebench.reporting.markdown import markdown
+from stagebench.reporting.page import page
+from stagebench.reporting.sections import sections
+from stagebench.reporting.view import View
+
+
+def write_report(view: View, folder: Path, first: Sequence[Section] = ()) -> list[Path]:
+    """The JSON is results.json, because report.json is pytest-json-report's."""
+    every = [*first, *sections(view)]
+    texts = {
+        "report.html": page(view, [section for section in every if section.key != "trials"]),
+        "report.md": markdown([section for section in every if section.key != "cases"], view.words),
+        "results.json": as_json(view),
+        "attempts.csv": as_csv(view),
+    }
+    try:
+        for name, text in texts.items():
+            write_atomically(folder / name, text)
+    except OSError as error:
+        raise Refusal(f"the report cannot be written to {folder}: {error.strerror}") from None
+    return [folder / name for name in texts]

@@ -1,0 +1,202 @@
+"""Before scoring: is this set-up measuring the model that the entry describes?"""
+
+import json
+import re
+from collections.abc import Callable
+from itertools import combinations, cycle, islice
+from typing import Any
+
+from stagebench.errors import Unmeasured
+from stagebench.records.reply import CONTROL_TOKEN, Reply, Request
+from stagebench.records.sheet import Check, CheckName, Compatibility
+from stagebench.serving.client import Client
+from stagebench.serving.endpoint import Rejected
+
+_GREETING = "Reply with the one word: ready"
+_PUZZLE = "How many whole numbers from 1 to 600 are divisible by 4 or by 6, but not by 9? Reply with the number only."
+_CODE_WORD = "juniper"
+_FILLER = ("water", "house", "green", "table", "night", "river", "paper", "stone", "light", "small", "bread")
+_TOOL = {
+    "type": "function",
+    "function": {
+        "name": "stock_level",
+        "description": "The number of units of a product in stock.",
+        "parameters": {"type": "object", "properties": {"sku": {"type": "string"}}, "required": ["sku"]},
+    },
+}
+# Ours to offer. A server that refuses one of them measures the model no worse.
+_OPTIONAL_FIELDS = ("seed", "stream_options")
+_BUDGET = 2048
+_NAME_ENDINGS = re.compile(r"(\.gguf|:latest|:free|-latest|[-@]\d{4}-?\d\d-?\d\d|-\d{4})$")
+
+
+def check_compatibility(client: Client, longest_prompt: int) -> Compatibility:
+    """`longest_prompt` is in characters. Raises Unmeasured if the model cannot be reached at all."""
+    return _Checker(client, longest_prompt).run()
+
+
+def same_model(asked: str, answered: str) -> bool:
+    def plain(name: str) -> str:
+        return _NAME_ENDINGS.sub("", name.lower().rsplit("/", 1)[-1])
+
+    return plain(asked) == plain(answered)
+
+
+class _Checker:
+    def __init__(self, client: Client, longest_prompt: int) -> None:
+        self._client = client
+        self._longest_prompt = longest_prompt
+        self._ladder = client.model.ladder
+        self._replies: list[Reply] = []
+
+    def run(self) -> Compatibility:
+        greeting = self._greet()
+        checks: list[tuple[CheckName, Callable[[], tuple[bool, str]]]] = [
+            ("model", lambda: self._model(greeting)),
+            ("sampling", self._sampling),
+            ("prompt", lambda: self._prompt(greeting)),
+            ("levels", self._levels),
+            ("tools", self._tools),
+            ("leaks", self._leaks),
+        ]
+        results = []
+        for name, check in checks:
+            try:
+                passed, detail = check()
+            except (Rejected, Unmeasured) as error:
+                passed, detail = False, f"the request failed: {error}"
+            results.append(Check(name=name, passed=passed, detail=detail))
+        self._learn(checks=results)
+        return self._client.compatibility
+
+    def _learn(self, **findings: Any) -> None:
+        self._client.compatibility = self._client.compatibility.model_copy(update=findings)
+
+    def _request(self, text: str, level: str | None = None, budget: int = _BUDGET, **fields: Any) -> Request:
+        messages = [{"role": "user", "content": text}]
+        values = {"messages": messages, "level": level or self._ladder[0], "seed": self._client.model.seed, **fields}
+        return Request(budget=budget, **values)
+
+    def _send(self, request: Request) -> Reply:
+        self._replies.append(self._client.send(request))
+        return self._replies[-1]
+
+    def _greet(self) -> Reply:
+        """Drops, one at a time, the fields that the server refuses."""
+        request = self._request(_GREETING, budget=_BUDGET if self._client.model.levels else 256)
+        while True:
+            try:
+                return self._send(request)
+            except Rejected as rejected:
+                known = self._client.compatibility
+                fields = [key for key in self._client.body(request) if key not in ("model", "messages")]
+                named = [key for key in fields if re.search(rf"\b{re.escape(key)}\b", rejected.words)]
+                if rejected.status not in (400, 422):
+                    raise Unmeasured("rejected", f"the server refused the request: {rejected}", "transport") from None
+                if known.limit_field == "max_tokens" and "max_completion_tokens" in rejected.words:
+                    self._learn(limit_field="max_completion_tokens")
+                elif fields:
+                    self._learn(refused_fields=[*known.refused_fields, *(named[:1] or fields)])
+                else:
+                    raise Unmeasured("rejected", f"the server refused the request: {rejected}", "transport") from None
+
+    def _model(self, greeting: Reply) -> tuple[bool, str]:
+        asked, answered = self._client.name, greeting.answered_by
+        if answered is None:
+            return True, "the server answered, without naming the model"
+        if same_model(asked, answered):
+            return True, f"{answered} answered"
+        return False, f'"{asked}" was asked for, and "{answered}" answered'
+
+    def _sampling(self) -> tuple[bool, str]:
+        refused = self._client.compatibility.refused_fields
+        words = f"the server refuses {', '.join(refused)}, which is left out" if refused else "every field was accepted"
+        return not set(refused) - set(_OPTIONAL_FIELDS), words
+
+    def _prompt(self, greeting: Reply) -> tuple[bool, str]:
+        client = self._client
+        if client.llama_cpp and client.count_tokens(client.body(self._request(_GREETING))):
+            return True, "each prompt is counted first, and compared with what the server read"
+        words = max(self._longest_prompt // 3, 200)
+        if client.context:
+            words = min(words, client.context // 2)
+        filler = " ".join(islice(cycle(_FILLER), words))
+        text = f"The code word is {_CODE_WORD}.\n\n{filler}\n\nWhat is the code word? Reply with that word only."
+        try:
+            reply = self._send(self._request(text))
+        except Rejected as rejected:
+            return True, f"a prompt of {words} words is refused, not cut: {rejected!s:.200}"
+        short, long = greeting.usage.prompt_tokens, reply.usage.prompt_tokens
+        if short and long and long > short:
+            if long >= words:
+                return True, f"a prompt of {words} words was read as {long} tokens"
+            self._learn(cuts_at_tokens=long)
+            return False, f"a prompt of {words} words was read as only {long} tokens"
+        if _CODE_WORD in reply.text.lower():
+            return True, f"the model recalled the start of a prompt of {words} words"
+        return (
+            False,
+            "the server gives no usable count of prompt tokens, and the start of a long prompt was not recalled",
+        )
+
+    def _levels(self) -> tuple[bool, str]:
+        if len(self._ladder) == 1:
+            return True, "it has one level"
+        if self._client.llama_cpp:
+            bodies = {level: self._client.body(self._request(_PUZZLE, level)) for level in self._ladder}
+            effects: dict[str, Any] = {
+                level: (
+                    self._client.retrying(lambda body=body: self._client.rendered(body), []),  # type: ignore[misc]
+                    body.get("thinking_budget_tokens"),
+                )
+                for level, body in bodies.items()
+            }
+            return self._distinct(effects, "give the model the same prompt and the same budget for thoughts")
+        replies = {level: self._send(self._request(_PUZZLE, level, 2 * _BUDGET)) for level in self._ladder}
+        thought = {level: _effort(reply) for level, reply in replies.items()}
+        effects = {
+            level: (reply.usage.prompt_tokens, thought[level], reply.reasoning) for level, reply in replies.items()
+        }
+        lowest, highest = self._ladder[0], self._ladder[-1]
+        if effects[lowest][0] == effects[highest][0] and thought[highest] <= 1.2 * thought[lowest]:
+            return False, f"{highest} thought no more than {lowest}: {thought[highest]} against {thought[lowest]}"
+        return self._distinct(effects, "gave the same reply to the same question")
+
+    def _distinct(self, effects: dict[str, Any], sameness: str) -> tuple[bool, str]:
+        for first, second in combinations(effects, 2):
+            if effects[first] == effects[second]:
+                return False, f"the levels {first} and {second} {sameness}"
+        return True, "each level has an effect of its own"
+
+    def _tools(self) -> tuple[bool, str]:
+        request = self._request("Use the tool to find the stock of product AB-12, then tell me.", tools=[_TOOL])
+        client = self._client
+        if client.llama_cpp and "stock_level" not in client.retrying(lambda: client.rendered(client.body(request)), []):
+            return False, "its chat template has no place for tools, so the server drops them"
+        reply = self._send(request)
+        if not reply.tool_calls or reply.tool_calls[0].name != "stock_level":
+            return False, "it was told to call a tool, and no call arrived"
+        try:
+            json.loads(reply.tool_calls[0].arguments)
+        except ValueError:
+            return False, "a call arrived whose arguments are not JSON"
+        results = [call.result("731 units") for call in reply.tool_calls]
+        answer = self._send(request.model_copy(update={"messages": [*request.messages, reply.message(), *results]}))
+        if "731" not in answer.text:
+            return False, "the tool's result did not reach the answer"
+        return True, "a call and its result made the round trip"
+
+    def _leaks(self) -> tuple[bool, str]:
+        tokens = sorted({token for reply in self._replies for token in CONTROL_TOKEN.findall(reply.text)})
+        self._learn(leaked_tokens=tokens)
+        if tokens:
+            return False, f"control tokens reach the answer: {' '.join(tokens):.200}"
+        if any(re.search("</?think>", reply.text) for reply in self._replies):
+            return False, "reasoning reaches the answer inside think tags"
+        return True, "answers hold no reasoning and no control token"
+
+
+def _effort(reply: Reply) -> int:
+    """Roughly in tokens, from whichever sign of thought the server gives."""
+    usage = reply.usage
+    return max(usage.reasoning_tokens or 0, usage.completion_tokens or 0, len(reply.reasoning + reply.text) // 4)

@@ -1,0 +1,125 @@
+"""Finding or installing llama-server, and the environment that it runs in."""
+
+import asyncio
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from filelock import FileLock
+
+from stagebench.configuration.cache import cache_dir
+from stagebench.configuration.matrix import CPU, Matrix, Rig
+from stagebench.errors import Refusal
+
+# The "cpu" builds carry the Vulkan back end too.
+_PACKAGE = "llama.cpp >=9222 cpu_*"
+_INHERITED_SETTING = re.compile(r"LLAMA_|GGML_(?!VK_VISIBLE_DEVICES$)|.*(KEY|TOKEN|SECRET|PASSWORD)")
+_SHAPES_THE_RUN = re.compile(r"GGML_|RADV_|HSA_|(HIP|CUDA|ROCR)_VISIBLE_DEVICES$")
+_DEVICE_LINE = re.compile(r"^\s+(\S+): (.*) \((\d+) MiB, (\d+) MiB free\)$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Device:
+    id: str
+    name: str
+    total_mib: int
+    free_mib: int
+
+
+def parse_devices(listing: str) -> list[Device]:
+    """The GPUs in the output of --list-devices. Math libraries are listed too, with no memory."""
+    found = [Device(id, name, int(total), int(free)) for id, name, total, free in _DEVICE_LINE.findall(listing)]
+    return [device for device in found if device.total_mib]
+
+
+class Llama:
+    """One llama-server program, as one rig runs it."""
+
+    def __init__(self, executable: Path, settings: Mapping[str, str]) -> None:
+        self.executable = executable
+        self.environment = {key: value for key, value in os.environ.items() if not _INHERITED_SETTING.match(key)}
+        # An empty folder, so that the user's llama.cpp/config.ini is not applied.
+        self.environment |= {"XDG_CONFIG_HOME": str(cache_dir("empty")), **settings}
+        self.recorded_environment = {k: v for k, v in self.environment.items() if _SHAPES_THE_RUN.match(k)}
+
+    @cached_property
+    def build(self) -> str:
+        text = self._output("--version")
+        return match[1].strip() if (match := re.search(r"^version: (.*)", text, re.MULTILINE)) else text.strip()[-200:]
+
+    @cached_property
+    def devices(self) -> list[Device]:
+        return parse_devices(self._output("--list-devices"))
+
+    def choose_device(self, named: str | None) -> str:
+        if named is not None:
+            return named
+        if len(self.devices) > 1:
+            listed = ", ".join(f"{device.id} ({device.name})" for device in self.devices)
+            raise Refusal(f"this machine has several GPU devices: {listed}. Name one as device under [rig]")
+        return self.devices[0].id if self.devices else CPU
+
+    def _output(self, option: str) -> str:
+        try:
+            done = subprocess.run(
+                [self.executable, option], env=self.environment, capture_output=True, timeout=120, check=False
+            )
+        except (OSError, subprocess.TimeoutExpired) as error:
+            raise Refusal(f"{self.executable} does not run: {error}") from None
+        text = (done.stdout + done.stderr).decode(errors="replace")
+        if done.returncode:
+            raise Refusal(f"{self.executable} {option} failed: {text.strip()[-400:]}")
+        return text
+
+
+def _prefix() -> Path:
+    return cache_dir() / "llama.cpp"
+
+
+def find_llama(matrix: Matrix, rig: Rig) -> Llama | None:
+    """The one that the rig names, else the one on PATH, else the one installed earlier."""
+    if rig.llama_server is not None:
+        path = matrix.resolve(rig.llama_server)
+        if not (path.is_file() and os.access(path, os.X_OK)):
+            raise Refusal(f"{matrix.path}: llama_server: there is no program {path}")
+    elif found := shutil.which("llama-server"):
+        path = Path(found)
+    elif (_prefix() / "complete").exists():
+        path = _prefix() / "bin/llama-server"
+    else:
+        return None
+    return Llama(path, rig.env)
+
+
+def ensure_llama(matrix: Matrix, rig: Rig, say: Callable[[str], None]) -> Llama:
+    return find_llama(matrix, rig) or Llama(install_llama(say), rig.env)
+
+
+def install_llama(say: Callable[[str], None]) -> Path:
+    with FileLock(cache_dir() / "llama.cpp.lock"):
+        if not (_prefix() / "complete").exists():
+            say("Installing llama.cpp from conda-forge (once, 1 GB)")
+            shutil.rmtree(_prefix(), ignore_errors=True)
+            try:
+                asyncio.run(_install())
+            except Exception as error:  # rattler's errors share no base
+                raise Refusal(
+                    f"llama.cpp could not be installed from conda-forge: {error!s:.400}\n"
+                    "Put your own llama-server on PATH, or name it as llama_server under [rig]."
+                ) from None
+            (_prefix() / "complete").touch()
+    return _prefix() / "bin/llama-server"
+
+
+async def _install() -> None:
+    import rattler
+
+    channel = os.environ.get("STAGEBENCH_CONDA_MIRROR", "conda-forge")
+    gateway = rattler.Gateway(cache_dir=cache_dir("conda", "index"))
+    records = await rattler.solve([channel], [_PACKAGE], gateway, virtual_packages=rattler.VirtualPackage.detect())
+    await rattler.install(records, _prefix(), cache_dir=cache_dir("conda", "packages"), show_progress=False)

@@ -1,0 +1,159 @@
+"""Putting a reply together from a server's events, whichever server it is."""
+
+import json
+import time
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from stagebench.errors import Unmeasured
+from stagebench.records.reply import Reply, ToolCall, Usage
+
+MAX_REPLY_CHARACTERS = 16 * 2**20
+_REASONING_FIELDS = ("reasoning_content", "reasoning", "thinking")
+_FINISH_ALIASES = {"max_tokens": "length", "model_length": "length", "max_output_tokens": "length"}
+
+
+class TransportFault(Exception):
+    """No real reply came, so asking again is fair."""
+
+    def __init__(self, cause: str, detail: str, retry_after: float | None = None) -> None:
+        super().__init__(f"{cause}: {detail}")
+        self.cause, self.detail, self.retry_after = cause, detail, retry_after
+
+
+def too_large() -> Unmeasured:
+    return Unmeasured("reply_too_large", f"the reply passed {MAX_REPLY_CHARACTERS >> 20} MiB", "limit")
+
+
+def event_data(chunks: Iterable[bytes]) -> Iterator[bytes | None]:
+    """The data of each server-sent event, and None after every chunk, so that the reader can watch the clock."""
+    pending = bytearray()
+    for chunk in chunks:
+        pending += chunk
+        if b"\n" in chunk:
+            *lines, pending = pending.split(b"\n")
+            for line in lines:
+                if line.startswith(b"data:") and line[5:].strip():
+                    yield bytes(line[5:].strip())
+                elif line.startswith(b"error:"):
+                    raise TransportFault("error_event", line[6:].decode(errors="replace").strip()[:300])
+        if len(pending) > 8 * MAX_REPLY_CHARACTERS:
+            raise too_large()
+        yield None
+    if pending.startswith(b"data:") and pending[5:].strip():
+        yield bytes(pending[5:].strip())
+
+
+def _clean(pieces: list[str]) -> str:
+    """Joins halves of a character that came in two events, and replaces any half left alone."""
+    return "".join(pieces).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _count(value: object) -> int | None:
+    return value if isinstance(value, int) and not isinstance(value, bool) and value >= 0 else None
+
+
+class Assembly:
+    def __init__(self) -> None:
+        self._started = time.monotonic()
+        self._first: float | None = None
+        self._text: list[str] = []
+        self._reasoning: list[str] = []
+        self._calls: dict[object, dict[str, list[str]]] = {}
+        self._last: dict[str, Any] = {}
+        self._size = 0
+        self._finish: str | None = None
+        self._saw_choice = False
+        self._done = False
+
+    def take(self, data: bytes) -> None:
+        if data == b"[DONE]":
+            self._done = True
+            return
+        try:
+            event = json.loads(data.decode(errors="replace"))
+            if error := event.get("error"):
+                raise TransportFault(
+                    "error_event", f"{error.get('message', error) if isinstance(error, dict) else error!s:.300}"
+                )
+            self._last |= {key: event[key] for key in ("usage", "timings", "model") if event.get(key)}
+            for choice in (event.get("choices") or [])[:1]:
+                self._saw_choice = True
+                self._done |= "delta" not in choice
+                self._finish = choice.get("finish_reason") or self._finish
+                self._take_delta(choice.get("delta") or choice.get("message") or {})
+        except (ValueError, AttributeError, TypeError, KeyError, RecursionError):
+            raise TransportFault("malformed", f"the server sent something that is no reply: {data[:200]!r}") from None
+
+    def _take_delta(self, delta: dict[str, Any]) -> None:
+        content = delta.get("content") or delta.get("refusal")
+        for part in content if isinstance(content, list) else [{"text": content}]:
+            self._add(self._text, part.get("text"))
+            thinking = part.get("thinking")
+            for thought in thinking if isinstance(thinking, list) else [{"text": thinking}]:
+                self._add(self._reasoning, thought.get("text"))
+        self._add(self._reasoning, next((delta[key] for key in _REASONING_FIELDS if delta.get(key)), None))
+        for piece in delta.get("tool_calls") or []:
+            place = piece.get("index", piece.get("id") or next(reversed(self._calls), 0))
+            call = self._calls.setdefault(place, {"id": [], "name": [], "arguments": []})
+            function = piece.get("function") or {}
+            arguments = function.get("arguments")
+            for key, value in (("id", piece.get("id")), ("name", function.get("name"))):
+                if value and call[key] != [value]:
+                    self._add(call[key], value)
+            self._add(call["arguments"], arguments if isinstance(arguments, str | None) else json.dumps(arguments))
+
+    def _add(self, pieces: list[str], piece: object) -> None:
+        if not piece:
+            return
+        if not isinstance(piece, str):
+            raise TypeError(piece)
+        pieces.append(piece)
+        self._first = self._first or time.monotonic()
+        self._size += len(piece)
+        if self._size > MAX_REPLY_CHARACTERS:
+            raise too_large()
+
+    def reply(self, max_tokens: int) -> Reply:
+        if not self._saw_choice:
+            raise TransportFault("no_choices", "the server's answer held no choice")
+        if self._finish in ("error", "abort") or (self._finish is None and not self._done):
+            raise TransportFault("cut_off", "the stream ended before the reply was finished")
+        calls = [
+            ToolCall(
+                id=_clean(call["id"]) or f"call_{n}", name=_clean(call["name"]), arguments=_clean(call["arguments"])
+            )
+            for n, call in enumerate(self._calls.values())
+        ]
+        model = self._last.get("model")
+        return Reply(
+            text=_clean(self._text),
+            reasoning=_clean(self._reasoning),
+            tool_calls=calls,
+            usage=self._usage(max_tokens),
+            answered_by=_clean([model]) if isinstance(model, str) else None,
+        )
+
+    def _usage(self, max_tokens: int) -> Usage:
+        def table(owner: dict[str, Any], key: str) -> dict[str, Any]:
+            return value if isinstance(value := owner.get(key), dict) else {}
+
+        usage, timings, ended = table(self._last, "usage"), table(self._last, "timings"), time.monotonic()
+        written = _count(usage.get("completion_tokens", timings.get("predicted_n")))
+        seconds, writing = ended - self._started, ended - (self._first or self._started)
+        if all(isinstance(timings.get(key), int | float) for key in ("prompt_ms", "predicted_ms")):
+            # The server's own clock leaves out any wait for a slot.
+            seconds, writing = (timings["prompt_ms"] + timings["predicted_ms"]) / 1000, timings["predicted_ms"] / 1000
+        elif len(self._text) + len(self._reasoning) < 2:
+            writing = seconds  # it all came at once
+        finish = str(self._finish or ("length" if written and written >= max_tokens else "stop"))
+        return Usage(
+            prompt_tokens=_count(usage.get("prompt_tokens")),
+            completion_tokens=written,
+            reasoning_tokens=_count(table(usage, "completion_tokens_details").get("reasoning_tokens")),
+            generation_seconds=round(seconds, 3),
+            first_token_seconds=round(min(self._first - self._started, seconds), 3) if self._first else None,
+            tokens_per_second=round(written / writing, 1) if written and writing > 0 else None,
+            max_tokens=max_tokens,
+            finish_reason=_FINISH_ALIASES.get(finish, _clean([finish])),
+        )

@@ -1,0 +1,73 @@
+"""An attempt's requests and replies. A reply is on disk before it is used, and is never asked for twice."""
+
+import json
+import threading
+from collections import Counter
+from collections.abc import Callable
+
+from pydantic import ValidationError
+
+from stagebench.errors import Unmeasured
+from stagebench.records.reply import Reply, Request, Usage
+from stagebench.store.layout import Shelf
+
+Ask = Callable[[Request], Reply]
+
+
+def never_ask(request: Request) -> Reply:
+    raise Unmeasured("not_asked", f"no reply was saved at the level {request.level}; resume the run to ask for it")
+
+
+class Journal:
+    def __init__(self, shelf: Shelf, folder: str, ask: Ask) -> None:
+        self._shelf, self._folder, self._ask = shelf, folder, ask
+        self._counts: Counter[str] = Counter()
+        self._lock = threading.Lock()
+        self.replies: list[Reply] = []
+
+    def ask(self, request: Request, lane: str = "reply") -> Reply:
+        """Requests that run at once take a lane each, so that their order in a lane is the same every time."""
+        with self._lock:
+            self._counts[lane] += 1
+            path = f"replies/{lane}-{self._counts[lane]}.json"
+        if (saved := self.read(path)) is None:
+            reply = self._ask(request)
+            self._shelf.write(f"{self._folder}/{path}", reply.model_dump_json(), True)
+        else:
+            try:
+                reply = Reply.model_validate(json.loads(saved))
+            except (ValueError, ValidationError):
+                raise Unmeasured("damaged_reply", f"{self._folder}/{path} is damaged; remove it to ask again") from None
+        self.replies.append(reply)
+        return reply
+
+    def read(self, name: str) -> str | None:
+        return self._shelf.read(f"{self._folder}/{name}")
+
+    def write(self, name: str, text: str, durable: bool = False) -> None:
+        self._shelf.write(f"{self._folder}/{name}", text, durable)
+
+    def usage(self) -> Usage:
+        """Of all its replies together."""
+        usages = [reply.usage for reply in self.replies]
+        if len(usages) <= 1:
+            return usages[0] if usages else Usage()
+
+        def total(values: list[float | None]) -> float | None:
+            return None if None in values else round(sum(filter(None, values)), 3)
+
+        summed = ("prompt_tokens", "completion_tokens", "reasoning_tokens", "generation_seconds")
+        totals = {name: total([getattr(usage, name) for usage in usages]) for name in summed}
+        timed = [
+            (u.completion_tokens, u.tokens_per_second) for u in usages if u.completion_tokens and u.tokens_per_second
+        ]
+        writing = sum(tokens / speed for tokens, speed in timed)
+        return Usage(
+            **totals,
+            first_token_seconds=usages[0].first_token_seconds,
+            tokens_per_second=round(sum(tokens for tokens, _ in timed) / writing, 1) if writing else None,
+            max_tokens=usages[0].max_tokens,
+            finish_reason=usages[-1].finish_reason,
+            retries=[retry for usage in usages for retry in usage.retries],
+            memory=usages[-1].memory,
+        )

@@ -1,0 +1,1 @@
+"""Trials: planning a run, climbing the ladder, and proving the instrument."""
