@@ -8,14 +8,30 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from stagebench.judging.runners import cargo, go_test, minitest, node_test, pytest_suite
-    from stagebench.solvers.contract import read_delivery
+    from stagebench.cases.episode import Episode as Episode
+    from stagebench.cases.episode import call as call
+    from stagebench.cases.episode import tool as tool
+    from stagebench.errors import ToolError as ToolError
+    from stagebench.judging.runners import cargo as cargo
+    from stagebench.judging.runners import go_test as go_test
+    from stagebench.judging.runners import minitest as minitest
+    from stagebench.judging.runners import node_test as node_test
+    from stagebench.judging.runners import pytest_suite as pytest_suite
+    from stagebench.solvers.contract import read_delivery as read_delivery
 
-__all__ = ["cargo", "go_test", "minitest", "node_test", "pytest_suite", "read_delivery"]
+_HOMES = {
+    **dict.fromkeys(("Episode", "call", "tool"), "cases.episode"),
+    **dict.fromkeys(("cargo", "go_test", "minitest", "node_test", "pytest_suite"), "judging.runners"),
+    "ToolError": "errors",
+    "read_delivery": "solvers.contract",
+}
 
 
 def __getattr__(name: str) -> object:
-    if name not in __all__:
+    if name not in _HOMES:
         raise AttributeError(f"module 'stagebench' has no attribute {name!r}")
-    home = "solvers.contract" if name == "read_delivery" else "judging.runners"
-    return getattr(import_module(f"stagebench.{home}"), name)
+    return getattr(import_module(f"stagebench.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(_HOMES)

@@ -1,4 +1,4 @@
-"""The two ways in which work stops short of a verdict."""
+"""The ways in which work stops short."""
 
 import difflib
 from collections.abc import Iterable, Sequence
@@ -27,6 +27,10 @@ class Unmeasured(Exception):
 
     def __str__(self) -> str:
         return f"{self.cause}: {self.detail}"
+
+
+class ToolError(Exception):
+    """Raised by a tool to tell the model what was wrong with its request. The episode goes on."""
 
 
 def suggest(wrong: str, known: Iterable[str]) -> str:

@@ -4,15 +4,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import Any
 
+from stagebench.cases.episode import Episode
 from stagebench.cases.families import Rules, rules_for
-from stagebench.cases.marker import CaseMarker
+from stagebench.cases.marker import CaseMarker, check_path
 from stagebench.cases.material import Tree, as_text, encode_tree, read_tree
 from stagebench.configuration.files import read_text
 from stagebench.errors import Refusal
 
 REFERENCE = "reference"
 Solution = Mapping[str, str]
+"""Files by path, or replies by turn."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,16 @@ class Case:
     references: Mapping[str, Solution]
     """The reference first, then any other right answers."""
     mutants: Mapping[str, Solution]
-    """Each one whole: already laid over the reference."""
+    """Each one whole: already laid over the reference. An episode's are only named here."""
+    seed: int = 1
+
+    @property
+    def kind(self) -> str:
+        return "files" if self.files else "episode" if self.marker.episode else "conversation"
+
+    def episode(self) -> Episode:
+        assert self.marker.episode
+        return self.marker.episode(self.seed)
 
     @property
     def id(self) -> str:
@@ -49,11 +61,49 @@ class Case:
 
 def load_case(marker: CaseMarker, repos: Path) -> Case:
     folder = repos / marker.id
+    if marker.episode:
+        return _load_episode(marker, folder)
+    return _load_conversation(marker, folder) if marker.turns else _load_files(marker, folder)
 
-    def tree(name: str, inline: Mapping[str, str] | None) -> Tree:
+
+def _load_episode(marker: CaseMarker, folder: Path) -> Case:
+    assert marker.episode
+    try:
+        episode = marker.episode(1)
+        episode.schemas()
+        for path in episode.start():
+            check_path(path)
+        return Case(marker, folder, episode.task(), {}, {}, {REFERENCE: {}}, {name: {} for name in episode.mutants()})
+    except Exception as error:
+        raise Refusal(f"its episode cannot be set up: {type(error).__name__}: {error}") from None
+
+
+def _load_conversation(marker: CaseMarker, folder: Path) -> Case:
+    if not isinstance(marker.reference, list) or len(marker.reference) != len(marker.turns):
+        raise Refusal(f"its reference must be a list of {len(marker.turns)} replies, one for each turn")
+    reference = {str(turn): reply for turn, reply in enumerate(marker.reference, start=1)}
+
+    def laid(name: str, replies: Mapping[Any, str]) -> Solution:
+        if not replies or not all(str(turn) in reference for turn in replies):
+            raise Refusal(f"{name} must give replies by turn, from 1 to {len(reference)}")
+        return reference | {str(turn): reply for turn, reply in replies.items()}
+
+    references = {f"{REFERENCE}-{name}": laid(name, replies) for name, replies in marker.alternatives.items()}
+    mutants = {name: laid(name, replies) for name, replies in marker.mutants.items()}
+    return Case(marker, folder, marker.turns[0], {}, {}, {REFERENCE: reference, **references}, mutants)
+
+
+def _inline(files: Any) -> Tree:
+    if not isinstance(files, dict) or not all(isinstance(path, str) for path in files):
+        raise Refusal("its answers must be tables of paths and their contents")
+    return encode_tree(files)
+
+
+def _load_files(marker: CaseMarker, folder: Path) -> Case:
+    def tree(name: str, inline: object) -> Tree:
         if inline is not None and (folder / name).exists():
             raise Refusal(f"{name} is given both in the marker and in {folder}; keep one")
-        return read_tree(folder / name) if inline is None else encode_tree(inline)
+        return read_tree(folder / name) if inline is None else _inline(inline)
 
     if marker.task is None and not folder.is_dir():
         raise Refusal(f"there is no folder {folder}, and the marker gives no task")
@@ -63,10 +113,13 @@ def load_case(marker: CaseMarker, repos: Path) -> Case:
 
     trees = {REFERENCE: tree(REFERENCE, marker.reference)}
     trees |= {other.name: read_tree(other) for other in sorted(folder.glob(f"{REFERENCE}-*"))}
+    trees |= {
+        f"{REFERENCE}-{name}": {**trees[REFERENCE], **_inline(files)} for name, files in marker.alternatives.items()
+    }
     references = {name: _solution(name, files, marker.files, whole=True) for name, files in trees.items()}
 
     changes = {path.name: read_tree(path) for path in sorted(folder.glob("mutants/*")) if path.is_dir()}
-    changes |= {name: encode_tree(files) for name, files in (marker.mutants or {}).items()}
+    changes |= {name: _inline(files) for name, files in marker.mutants.items()}
     mutants = {
         name: {**references[REFERENCE], **_solution(f"the mutant {name}", files, marker.files, whole=False)}
         for name, files in changes.items()

@@ -5,8 +5,10 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from stagebench.cases.episode import Episode
 from stagebench.cases.families import SERIES
 from stagebench.configuration.validation import Settings
+from stagebench.records.sheet import OTHER_WORK
 
 
 def check_name(name: str) -> str:
@@ -24,6 +26,8 @@ def check_path(path: str) -> str:
 Name = Annotated[str, AfterValidator(check_name)]
 RelativePath = Annotated[str, AfterValidator(check_path)]
 Files = dict[RelativePath, str]
+Replies = dict[int, str]
+"""By turn, counted from 1."""
 
 
 class CaseLimits(Settings):
@@ -41,6 +45,13 @@ class CaseMarker(Settings):
     language: str | None = None
     files: list[RelativePath] = []
     omit: list[str] = []
+    removes: list[RelativePath] = []
+    """Start files that the change deletes. A reply cannot say that, so they are deleted for it."""
+    turns: list[str] = []
+    system: str | None = None
+    episode: type[Episode] | None = None
+    separate: bool = False
+    note: str | None = None
     limits: CaseLimits = CaseLimits()
     defective: Annotated[str, Field(min_length=1)] | None = None
 
@@ -48,15 +59,25 @@ class CaseMarker(Settings):
     task: str | None = None
     start: Files | None = None
     hidden: Files | None = None
-    reference: Files | None = None
-    mutants: dict[Name, Files] | None = None
+    reference: Files | list[str] | None = None
+    alternatives: dict[Name, Files | Replies] = {}
+    """Other right answers, each laid over the reference as a mutant is."""
+    mutants: dict[Name, Files | Replies] = {}
 
     @model_validator(mode="after")
     def _coherent(self) -> Self:
         if self.family in SERIES and self.series not in SERIES[self.family]:
             raise ValueError(f"needs a series in the family {self.family}: {' or '.join(SERIES[self.family])}")
+        if sum(map(bool, (self.files, self.turns, self.episode))) != 1:
+            raise ValueError('needs exactly one of "files" (the paths to deliver), "turns" and "episode"')
+        foreign = {"system"}
         if not self.files:
-            raise ValueError('needs "files": the paths that a model must deliver')
+            foreign = {"omit", "removes", "task", "start", "hidden"}
+            foreign |= {"system", "reference", "alternatives", "mutants"} if self.episode else set()
+        if wrong := sorted(foreign & self.model_fields_set):
+            raise ValueError(f'has "{wrong[0]}", which this kind of case does not use')
+        if self.separate and self.family in OTHER_WORK:
+            raise ValueError(f"cannot be separate in the shipped family {self.family}; give it a family of its own")
         if len(set(self.files)) < len(self.files):
             raise ValueError("names a file twice in files")
         return self

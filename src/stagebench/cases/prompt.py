@@ -1,5 +1,6 @@
 """Exactly what a model is sent."""
 
+import json
 import re
 from collections.abc import Mapping
 from functools import cache
@@ -43,6 +44,13 @@ def file_blocks(files: Mapping[str, str]) -> str:
 
 
 def case_prompt(case: Case) -> str:
+    """For a conversation or an episode, whatever of it does not depend on the model's replies."""
+    if case.kind == "conversation":
+        return render("conversation.md", system=case.marker.system, turns=case.marker.turns)
+    if case.kind == "episode":
+        episode = case.episode()
+        rules = render("episode.md", turns=episode.turns, submits=hasattr(episode, "submit"))
+        return f"{rules}\n{episode.task()}\n\n{json.dumps(episode.schemas(), indent=1, ensure_ascii=False)}\n"
     texts = {path: as_text(content) for path, content in case.start.items() if not case.omits(path)}
     shown = {path: text for path, text in texts.items() if text is not None}
     languages = (case.marker.language or "").split("+")

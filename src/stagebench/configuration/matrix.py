@@ -83,6 +83,7 @@ class Model(Settings):
 
     context: Positive | None = None
     max_tokens: Positive | None = None
+    max_turns: Positive | None = None
     sampling: dict[str, Any] = {}
     levels: dict[str, dict[str, Any]] = {}
     seed: Annotated[int, Field(ge=0, lt=2**30)] = 1

@@ -1,6 +1,7 @@
 """Calls a test body, and decides whose fault a failure is."""
 
 import platform
+from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cached_property
 
@@ -26,8 +27,9 @@ def no_log(stage: str, text: str) -> None:
 
 
 class Examiner:
-    def __init__(self, exam: Exam, sandbox: Sandbox) -> None:
+    def __init__(self, exam: Exam, sandbox: Sandbox, reference: Callable[[], Delivery]) -> None:
         self.exam = exam
+        self._reference = reference
         self._sandbox = sandbox
         self._baseline: Baseline | None = None
         self._fault: Unmeasured | None = None
@@ -37,7 +39,8 @@ class Examiner:
     def key(self) -> str:
         """Everything that the reference's result depends on."""
         place = self._sandbox.name, self._sandbox.filesystem.id, platform.node(), platform.release()
-        return digest(self.exam.judge_digest, dict(self.exam.case.references[REFERENCE]), instrument_digest(), place)
+        case = self.exam.case
+        return digest(self.exam.judge_digest, dict(case.references[REFERENCE]), case.seed, instrument_digest(), place)
 
     def check_reference(self, *, afresh: bool = False) -> Baseline:
         """Raises Unmeasured unless the reference passes on this machine."""
@@ -46,7 +49,7 @@ class Examiner:
         if not afresh:
             self._baseline = self._baseline or load_baseline(self.key)
         if afresh or self._baseline is None:
-            judgement, judge = self._call_body(Delivery(self.exam.case.references[REFERENCE]), None, no_log)
+            judgement, judge = self._call_body(self._reference(), None, no_log)
             if judgement.cause == "sandbox":
                 raise Unmeasured("sandbox", judgement.detail or "")
             if judgement.verdict != "passed":
@@ -103,7 +106,7 @@ class Examiner:
         if [stage.name for stage in judge.stages] != self.exam.stages:
             skipped = Unmeasured("body", f"the test body did not run its stages: {', '.join(self.exam.stages)}")
             return Judgement.of_fault(skipped, stages=judge.stages), judge
-        return Judgement(verdict="passed", stages=judge.stages), judge
+        return Judgement(verdict="passed", stages=judge.stages, score=judge.points), judge
 
     def _failed_assertion(self, judge: Judge, error: AssertionError) -> Judgement:
         """A plain `assert` in a body fails the stage that comes next, or the last one."""

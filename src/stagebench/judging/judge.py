@@ -7,12 +7,14 @@ from contextlib import contextmanager
 
 from stagebench.cases.case import Case
 from stagebench.cases.material import Tree, encode_tree, under
+from stagebench.errors import ToolError
 from stagebench.judging.baseline import REFERENCE_SECONDS, Baseline, StageBaseline
 from stagebench.judging.runners.protocol import Findings, Runner
 from stagebench.judging.seal import Seal
 from stagebench.judging.stage import Shell, StageFailed, shorten
 from stagebench.records.delivery import Delivery
-from stagebench.records.result import Judgement, Stage
+from stagebench.records.result import PASS_MARK, Judgement, Stage
+from stagebench.sandbox.machine import SandboxMachine
 from stagebench.sandbox.workspace import Workspace
 
 DELIVERY = "delivery"
@@ -35,6 +37,8 @@ class Judge:
         self._workspace: Workspace | None = None
         self._shell: Shell | None = None
         self._files: dict[str, bytes] = dict(case.start)
+        self._delivery = Delivery()
+        self.points: float | None = None
         self.stages: list[Stage] = []
         self.failure: Judgement | None = None
         self.learned: dict[str, StageBaseline] = {}
@@ -44,7 +48,9 @@ class Judge:
         with self._stage(DELIVERY):
             if delivery.contract != "ok":
                 raise StageFailed(delivery.contract, delivery.detail, delivery.failure_class)
-            self._files |= encode_tree(delivery.files)
+            self._delivery = delivery
+            kept = {path: content for path, content in self._files.items() if path not in delivery.removed}
+            self._files = {**kept, **encode_tree(delivery.files), **delivery.state}
 
     def check(self, stage: str, passed: object, detail: str = "the check did not hold") -> None:
         """A stage that the body decides itself, from the delivery's text."""
@@ -52,18 +58,34 @@ class Judge:
             if not passed:
                 raise StageFailed("check_failed", detail)
 
-    def run(self, stage: str, command: str, *, cwd: str = ".", stdout: str | None = None) -> None:
-        """A shell command must succeed, and print `stdout` if that is given. What it builds stays."""
+    def score(self, stage: str) -> None:
+        """An episode's marks, for its submission and for its final state in a fresh sandbox. 80 points pass."""
+        with self._stage(stage):
+            episode, shell = self._case.episode(), self._start_shell(stage)
+            episode.machine = SandboxMachine(shell.workspace)
+            try:
+                marks = list(episode.marks(dict(self._delivery.submission or {})))
+            except ToolError as error:
+                marks = [(-100, True, f"the final state cannot be read: {error}")]
+            self.points = round(min(max(sum(points for points, applies, _ in marks if applies), 0), 100), 1)
+            for points, applies, words in marks:
+                if applies or points > 0:
+                    shell.note(f"{points if applies else 0:+g}{f' of {points:g}' if points > 0 else ''}: {words}")
+            if self.points < PASS_MARK:
+                raise StageFailed("wrong_result", f"it scored {self.points:g}, and {PASS_MARK} passes")
+
+    def run(self, stage: str, command: str, *, cwd: str = ".") -> None:
+        """A shell command must succeed. What it builds stays."""
         with self._stage(stage):
             shell = self._start_shell(stage)
             seal = Seal(shell.workspace)
             outcome = shell.run(["sh", "-c", command], cwd)
-            disturbed = seal.disturbed([path for path in self._files if path not in self._case.files])
+            disturbed = seal.disturbed(
+                [path for path in self._files if path not in {*self._case.files, *self._delivery.files}]
+            )
             self._refuse_tampering(stage, disturbed)
             if not outcome.succeeded:
                 raise StageFailed("command_failed", f"{command} ended with status {outcome.status}")
-            if stdout is not None and outcome.stdout.rstrip("\n") != stdout.rstrip("\n"):
-                raise StageFailed("wrong_output", f"{command} should have printed {stdout!r:.300}")
             self.learned[stage] = StageBaseline(seconds=shell.seconds_used, disturbed=disturbed)
 
     def tests(self, stage: str, runner: Runner, *, hidden: bool = False) -> None:
@@ -107,6 +129,7 @@ class Judge:
                 cause=failed.cause,
                 detail=f"{failed.summary}\n{shorten(words, _DETAIL_CHARACTERS)}".strip(),
                 failed_tests=failed.tests[:50],
+                score=self.points,
             )
 
     def _start_shell(self, stage: str) -> Shell:

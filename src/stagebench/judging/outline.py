@@ -1,9 +1,7 @@
 """A dry run of a test body, which gives its stages at collection and finds a malformed case there."""
 
-import ast
 import inspect
 import re
-import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +11,7 @@ from stagebench.cases.case import REFERENCE, Case
 from stagebench.cases.marker import check_path
 from stagebench.cases.material import under
 from stagebench.errors import Refusal, suggest
+from stagebench.judging.fingerprint import code_behind
 from stagebench.judging.judge import DELIVERY
 from stagebench.judging.runners.protocol import Runner
 from stagebench.records.base import digest
@@ -36,37 +35,8 @@ class Exam:
     def judge_digest(self) -> str:
         case = self.case
         limits = case.marker.limits.model_dump(exclude_defaults=True)
-        return digest(JUDGE_VERSION, _code_of(self.body), dict(case.start), dict(case.hidden), limits)
-
-
-def _code_of(body: Body) -> list[str]:
-    """The body's statements and whatever it uses from its own file, without layout, comments or markers."""
-    function = ast.parse(textwrap.dedent(inspect.getsource(body))).body[0]
-    assert isinstance(function, ast.FunctionDef)
-    statements = function.body[1:] if ast.get_docstring(function) is not None else function.body
-    code = [ast.unparse(statement) for statement in statements]
-    pending = {node.id for statement in statements for node in ast.walk(statement) if isinstance(node, ast.Name)}
-    pending &= {name for name, value in body.__globals__.items() if not _is_imported(value, body)}
-    if not pending:
-        return code
-    seen = set(pending)
-    module = ast.parse(inspect.getsource(inspect.getmodule(body) or body)).body
-    while pending:
-        name = pending.pop()
-        for statement in module:
-            targets = [node for node in ast.walk(statement) if isinstance(node, ast.Name)]
-            assigned = isinstance(statement, ast.Assign | ast.AnnAssign | ast.AugAssign) and any(
-                node.id == name and isinstance(node.ctx, ast.Store) for node in targets
-            )
-            if assigned or getattr(statement, "name", None) == name:
-                code.append(ast.unparse(statement))
-                pending |= {node.id for node in targets} - seen
-                seen |= pending
-    return code[: len(statements)] + sorted(set(code[len(statements) :]))
-
-
-def _is_imported(value: object, body: Body) -> bool:
-    return inspect.ismodule(value) or (callable(value) and getattr(value, "__module__", None) != body.__module__)
+        code = code_behind(self.body, *filter(None, [case.marker.episode]))
+        return digest(JUDGE_VERSION, code, dict(case.start), dict(case.hidden), limits)
 
 
 class _Outliner:
@@ -81,7 +51,12 @@ class _Outliner:
     def check(self, stage: str, passed: object, detail: str = "") -> None:
         self._add(stage)
 
-    def run(self, stage: str, command: str, *, cwd: str = ".", stdout: str | None = None) -> None:
+    def score(self, stage: str) -> None:
+        self._add(stage)
+        if self._case.kind != "episode":
+            raise Refusal(f"the stage {stage} gives a score, which only an episode has")
+
+    def run(self, stage: str, command: str, *, cwd: str = ".") -> None:
         self._add(stage)
         if not isinstance(command, str) or not command.strip():
             raise Refusal(f"the stage {stage} needs a shell command, as one string")
@@ -111,12 +86,17 @@ class _Outliner:
             raise Refusal(f'the stage {stage} works in "{folder}", and the case has no such folder')
 
 
+def _stand_in(case: Case) -> Delivery:
+    reference = case.references[REFERENCE]
+    return Delivery(reference) if case.kind == "files" else Delivery(replies=list(reference.values()), submission={})
+
+
 def outline(case: Case, body: Any) -> Exam:
     if sorted(inspect.signature(body).parameters) != ["delivery", "judge"]:
         raise Refusal("its body must take exactly (delivery, judge), because it is called once for each attempt")
     outliner = _Outliner(case)
     try:
-        body(delivery=Delivery(case.references[REFERENCE]), judge=outliner)
+        body(delivery=_stand_in(case), judge=outliner)
     except Refusal:
         raise
     except Exception as error:
@@ -129,6 +109,7 @@ def outline(case: Case, body: Any) -> Exam:
         stage, dashes, _ = name.partition("--")
         if not dashes:
             raise Refusal(f"the mutant {name} must be named <stage>--<name>, after the stage that stops it")
-        if stage not in outliner.stages[1:]:
-            raise Refusal(f"the mutant {name} names no stage after delivery; {suggest(stage, outliner.stages[1:])}")
+        stages = outliner.stages if case.kind == "episode" else outliner.stages[1:]
+        if stage not in stages:
+            raise Refusal(f"the mutant {name} names no stage that could stop it; {suggest(stage, stages)}")
     return Exam(case, body, outliner.stages)

@@ -1,19 +1,32 @@
 """What a solver hands to the judge."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from stagebench.records.result import FailureClass
+
+_CLASSES: dict[str, FailureClass] = {
+    **dict.fromkeys(("truncated", "reasoning_exhausted", "turn_limit", "context_full"), "limit"),
+    **dict.fromkeys(("empty_replies", "repeated_action", "no_submission", "no_patch", "oversized_patch"), "model"),
+}
 
 
 @dataclass(frozen=True)
 class Delivery:
-    """The `delivery` that a test body gets. `files` is empty unless the contract was kept."""
+    """The `delivery` that a test body gets. It holds nothing unless the contract was kept."""
 
     files: Mapping[str, str] = field(default_factory=dict)
+    removed: Sequence[str] = ()
+    """Files that an agent deleted."""
+    replies: Sequence[str] = ()
+    """Of a conversation, one for each turn."""
+    submission: Mapping[str, Any] | None = None
+    state: Mapping[str, bytes] = field(default_factory=dict)
+    """An episode's files, as it left them."""
     contract: str = "ok"
     detail: str = ""
 
     @property
     def failure_class(self) -> FailureClass:
-        return "limit" if self.contract in ("truncated", "reasoning_exhausted") else "format"
+        return _CLASSES.get(self.contract, "format")

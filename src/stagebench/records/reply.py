@@ -84,7 +84,7 @@ class Reply(Frozen):
                 {
                     "id": c.id,
                     "type": "function",
-                    "function": {"name": c.name, "arguments": json.dumps(c.parsed() or {})},
+                    "function": {"name": c.name, "arguments": c.arguments if c.parsed() else "{}"},
                 }
                 for c in self.tool_calls
             ]

@@ -85,13 +85,14 @@ class Attempt(Usage, Judgement):
     budget: int | None = None
     reasoning_characters: int | None = None
     folder: str | None = None
+    fewer_turns: bool = False
     episode: EpisodeFacts | None = None
     team: TeamFacts | None = None
     agent: AgentFacts | None = None
 
     @property
     def short_budget(self) -> bool:
-        return self.budget is not None and self.max_tokens is not None and self.max_tokens < self.budget
+        return self.fewer_turns or bool(self.budget and self.max_tokens and self.max_tokens < self.budget)
 
 
 class Trial(Frozen):
@@ -102,6 +103,8 @@ class Trial(Frozen):
     family: str
     series: str | None = None
     repetition: int = 1
+    data_seed: int | None = None
+    """For an episode. It is the same for every model."""
     mode: Mode = "official"
     probe: str | None = None
     probe_setting: str | None = None

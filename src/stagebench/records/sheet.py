@@ -105,6 +105,7 @@ class Sheet(Frozen):
     stagebench: str = ""
     machine: Machine = Machine()
     rigs: dict[str, RigSheet] = {}
+    data_seed: int = 0
     sandbox: str = ""
     packages: dict[str, str] = {}
     suite_cases: dict[str, list[str]] = {}

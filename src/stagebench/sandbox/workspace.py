@@ -2,6 +2,7 @@
 
 import base64
 import json
+import stat
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -67,6 +68,17 @@ class Workspace:
         """The start of a regular file as text, or None if there is no such file."""
         content = self._ask("read", path=join(CASE, path), limit=limit)
         return None if content is None else _text(content)
+
+    def files(self) -> list[str]:
+        """The regular files in the case's folder."""
+        return sorted(path for path, signature in self.survey().items() if stat.S_ISREG(int(signature.split()[1])))
+
+    def snapshot(self, paths: Iterable[str] | None = None, limit: int = 16 * 2**20) -> dict[str, bytes]:
+        """The first `limit` bytes of each of these files, or of all."""
+        found = {
+            p: self._ask("read", path=join(CASE, p), limit=limit) for p in (self.files() if paths is None else paths)
+        }
+        return {path: base64.b64decode(content) for path, content in found.items() if content is not None}
 
     def remove(self, paths: Iterable[str]) -> None:
         self._ask("remove", paths=[join(CASE, path) for path in paths])

@@ -41,6 +41,10 @@ def read_delivery(reply: str, requested: Iterable[str], finish_reason: str | Non
     return reading
 
 
+def answer_text(reply: str) -> str:
+    return "\n".join(answer_lines(reply)).strip()
+
+
 def answer_lines(reply: str, requested: Iterable[str] = ()) -> list[str]:
     """The reply without the reasoning that a server left at its start."""
     text = reply.removeprefix("\ufeff")

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any, Protocol
 
 from stagebench.cases.case import Case
@@ -24,6 +25,7 @@ class Sitting:
     budget: int
     system: str | None = None
     instruction: str = "{task}"
+    max_turns: int | None = None
 
     def opening(self, task: str, system: str | None = None) -> list[Message]:
         """The first messages, in the model's own instruction form."""
@@ -35,6 +37,22 @@ class Sitting:
         continues = any(message["role"] == "assistant" for message in messages)
         values = {"level": self.level, "seed": self.seed, "budget": self.budget, "continues": continues, **fields}
         return self.journal.ask(Request(messages=list(messages), **values), lane)
+
+
+def transcript(messages: Sequence[Message]) -> str:
+    turns = []
+    for message in messages:
+        calls = [f"→ {c['function']['name']}({c['function']['arguments']})" for c in message.get("tool_calls") or []]
+        turns.append("\n".join(filter(None, [f"── {message['role']} ──", str(message.get("content") or ""), *calls])))
+    return "\n\n".join(turns) + "\n"
+
+
+def keep_transcript(sitting: Sitting, messages: Sequence[Message]) -> None:
+    opening = list(takewhile(lambda message: message["role"] != "assistant", messages))
+    sitting.journal.write("prompt.txt", transcript(opening))
+    sitting.journal.write("transcript.txt", transcript(messages))
+    if thoughts := [reply.reasoning for reply in sitting.journal.replies if reply.reasoning]:
+        sitting.journal.write("reasoning.txt", "\n\n──\n\n".join(thoughts))
 
 
 @dataclass(frozen=True)

@@ -21,5 +21,5 @@ class SingleReply:
 def solution_in(text: str, case: Case, finish_reason: str | None = "stop") -> Solution:
     reading = read_delivery(text, case.files, finish_reason)
     if reading.contract == "ok":
-        return Solution(Delivery(reading.recovered or {}))
+        return Solution(Delivery(reading.recovered or {}, case.marker.removes))
     return Solution(Delivery(contract=reading.contract, detail=reading.detail), reading.recovered)

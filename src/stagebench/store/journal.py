@@ -31,7 +31,7 @@ class Journal:
             self._counts[lane] += 1
             path = f"replies/{lane}-{self._counts[lane]}.json"
         if (saved := self.read(path)) is None:
-            reply = self._ask(request)
+            reply = self._fresh(request, path)
             self._shelf.write(f"{self._folder}/{path}", reply.model_dump_json(), True)
         else:
             try:
@@ -40,6 +40,18 @@ class Journal:
                 raise Unmeasured("damaged_reply", f"{self._folder}/{path} is damaged; remove it to ask again") from None
         self.replies.append(reply)
         return reply
+
+    def _fresh(self, request: Request, path: str) -> Reply:
+        """A context that fills in mid-conversation is part of the result, so it is saved like a reply."""
+        note = path.replace(".json", "-context-full.txt")
+        if request.continues and (detail := self.read(note)):
+            raise Unmeasured("context", detail, "limit")
+        try:
+            return self._ask(request)
+        except Unmeasured as fault:
+            if request.continues and fault.cause == "context":
+                self.write(note, fault.detail)
+            raise
 
     def read(self, name: str) -> str | None:
         return self._shelf.read(f"{self._folder}/{name}")

@@ -26,17 +26,18 @@ Keep = Callable[[str, str], None]
 def assess(examiner: Examiner, solution: Solution, keep: Keep) -> Attempt:
     """Judges the delivery, and then any recovered code. `keep` is given each file worth saving."""
     case, delivery = examiner.exam.case, solution.delivery
-    files = solution.recovered or delivery.files
+    files = solution.recovered or {**delivery.files, **dict.fromkeys(delivery.removed, "")}
     for path, text in files.items():
-        keep(f"files/{path}", text or "")
+        keep(f"files/{path}", text)
     if files:
         keep("changes.diff", diff(case, files))
     judgement = examiner.judge(delivery, lambda stage, text: keep(f"logs/{stage}.log", text))
-    fields: dict[str, Any] = {**dict(judgement), "contract": delivery.contract, **solution.facts}
+    fields: dict[str, Any] = {**dict(judgement), "contract": delivery.contract}
     fields["likely_elided"] = likely_elided(case, files)
     if solution.recovered:
         code = examiner.judge(
-            Delivery(solution.recovered), lambda stage, text: keep(f"logs/recovered-{stage}.log", text)
+            Delivery(solution.recovered, case.marker.removes),
+            lambda stage, text: keep(f"logs/recovered-{stage}.log", text),
         )
         fields |= {"code_verdict": code.verdict, "code_failed_stage": code.failed_stage}
     return Attempt(**fields)
@@ -46,10 +47,10 @@ def _before(case: Case, path: str) -> str:
     return as_text(case.start.get(path, b"")) or ""
 
 
-def diff(case: Case, files: Mapping[str, str | None]) -> str:
+def diff(case: Case, files: Mapping[str, str]) -> str:
     pieces = []
     for path, text in files.items():
-        old, new = _before(case, path).split("\n"), (text or "").split("\n")
+        old, new = _before(case, path).split("\n"), text.split("\n")
         if max(len(old), len(new)) > _LONGEST_DIFFED and old != new:
             pieces.append(f"--- a/{path}\n+++ b/{path}\n(too long to compare; see files/)")
         else:
@@ -57,10 +58,10 @@ def diff(case: Case, files: Mapping[str, str | None]) -> str:
     return "".join(f"{line}\n" for line in pieces)
 
 
-def likely_elided(case: Case, files: Mapping[str, str | None]) -> list[str]:
+def likely_elided(case: Case, files: Mapping[str, str]) -> list[str]:
     """Files with a new comment that stands in for code. They are flagged, and judged as they are."""
     return [
         path
         for path, text in files.items()
-        if any(found not in _before(case, path) for found in _ELISION.findall(text or ""))
+        if any(found not in _before(case, path) for found in _ELISION.findall(text))
     ]

@@ -8,13 +8,13 @@ from typing import Any, Literal
 from stagebench.cases.prompt import case_prompt
 from stagebench.configuration.files import read_text
 from stagebench.errors import Refusal, Unmeasured
-from stagebench.judging.examiner import Examiner
 from stagebench.judging.outline import Exam
 from stagebench.records.base import Frozen, dumped
 from stagebench.records.sheet import Sheet
 from stagebench.sandbox.protocol import Sandbox
 from stagebench.solvers.single_reply import solution_in
 from stagebench.store.folder import RunFolder
+from stagebench.trials.answers import examiner_for
 from stagebench.trials.attempt import assess
 from stagebench.trials.rejudging import Rejudged, rejudge_case
 from stagebench.trials.verification import Verification, verify
@@ -37,16 +37,17 @@ class Job(Frozen):
             return {**facts, "stages": exam.stages, "path": str(case.folder)}
         if self.name == "prompt":
             return {"prompt": case_prompt(case)}
-        examiner = Examiner(exam, sandbox())
         if self.name == "verify":
             if case.marker.defective:
                 return {**dumped(Verification(case=case.id)), "defective": case.marker.defective}
-            return dumped(verify(examiner, afresh=self.afresh))
+            return dumped(verify(exam, sandbox(), afresh=self.afresh))
         if self.name == "judge":
+            if case.kind != "files":
+                raise Refusal(f"{case.id} takes several turns, so one reply cannot answer it")
             solution = solution_in(read_text(Path(self.path)), case, self.finish_reason)
-            return dumped(assess(examiner, solution, lambda name, text: None))
+            return dumped(assess(examiner_for(exam, sandbox()), solution, lambda name, text: None))
         try:
-            return dumped(rejudge_case(examiner, sandbox(), RunFolder(Path(self.path)), _sheet(self.path)))
+            return dumped(rejudge_case(exam, sandbox(), RunFolder(Path(self.path)), _sheet(self.path)))
         except Unmeasured as fault:
             return dumped(Rejudged(case=case.id, refusal=fault.detail))
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from stagebench.errors import Unmeasured
 from stagebench.judging.examiner import Examiner
+from stagebench.records.delivery import Delivery
 from stagebench.records.result import Attempt, Record, Trial
 from stagebench.records.sheet import ModelSheet
 from stagebench.sandbox.protocol import Sandbox
-from stagebench.solvers.protocol import Sitting
+from stagebench.solvers.protocol import Sitting, Solution
 from stagebench.store.folder import store_record, stored_record
 from stagebench.store.journal import Ask, Journal
 from stagebench.store.layout import Shelf, attempt_folder
@@ -64,8 +65,9 @@ def _attempt(trial: Trial, bench: Bench, number: int, level: str) -> Attempt:
     case, entry, folder = bench.examiner.exam.case, bench.model.identity, attempt_folder(trial, number)
     seed = entry.get("seed", 1) + _SEEDS_PER_REPETITION * (trial.repetition - 1) + bench.model.levels.index(level)
     journal = Journal(bench.shelf, folder, bench.ask)
-    wording = {key: entry[key] for key in ("system", "instruction") if key in entry}
+    wording = {key: entry[key] for key in ("system", "instruction", "max_turns") if key in entry}
     sitting = Sitting(journal, bench.sandbox, level, seed, case.rules.budget, **wording)
+    solution = Solution(Delivery())
     try:
         try:
             solution = solver_for(trial, case, bench.model).solve(case, sitting)
@@ -78,6 +80,8 @@ def _attempt(trial: Trial, bench: Bench, number: int, level: str) -> Attempt:
     fields = {**dict(usage), "retries": usage.retries + attempt.retries, "level": level, "seed": seed}
     fields |= {"budget": case.rules.budget, "folder": folder}
     fields["reasoning_characters"] = sum(len(reply.reasoning) for reply in journal.replies)
+    if attempt.verdict != "unmeasured":
+        fields |= solution.facts
     leaked = sorted({token for reply in journal.replies for token in reply.leaked_tokens})
     if leaked and attempt.failure_class == "format":
         detail = f"the server leaks control tokens into answers ({' '.join(leaked)}), and {attempt.detail}"

@@ -7,10 +7,13 @@ from stagebench.cases.case import Case
 from stagebench.configuration.matrix import Model
 from stagebench.records.result import Trial
 from stagebench.records.sheet import ModelSheet
+from stagebench.solvers.conversation import Conversation
+from stagebench.solvers.episode import EpisodePlayer
 from stagebench.solvers.protocol import Solver
 from stagebench.solvers.single_reply import SingleReply
 
 FORCED_REASONING = "forced-reasoning"
+_SEEDS_PER_RUN = 1000
 PROBES = (FORCED_REASONING,)
 
 
@@ -22,12 +25,15 @@ class Wishes:
     probe: str | None = None
     levels: tuple[str, ...] = ()
     repetitions: int | None = None
+    data_seed: int = 0
 
 
 def trials_for(case: Case, name: str, model: Model, wishes: Wishes) -> Iterator[Trial]:
     marker = case.marker
     for repetition in range(1, (wishes.repetitions or case.rules.repetitions) + 1):
         trial = Trial(model=name, case=case.id, family=marker.family, series=marker.series, repetition=repetition)
+        if case.kind == "episode":
+            trial = trial.model_copy(update={"data_seed": _SEEDS_PER_RUN * wishes.data_seed + repetition})
         if wishes.official:
             yield trial
         for setting in _probe_settings(case, model, wishes):
@@ -47,4 +53,9 @@ def levels_for(trial: Trial, case: Case, model: ModelSheet) -> list[str]:
 
 
 def solver_for(trial: Trial, case: Case, model: ModelSheet) -> Solver:
-    return SingleReply()
+    return own_solver(case)
+
+
+def own_solver(case: Case) -> Solver:
+    solvers: dict[str, Solver] = {"files": SingleReply(), "conversation": Conversation(), "episode": EpisodePlayer()}
+    return solvers[case.kind]

@@ -12,19 +12,29 @@ from stagebench.errors import Refusal
 from stagebench.judging.outline import Exam
 from stagebench.records.base import digest
 from stagebench.records.result import Trial, group_name
-from stagebench.records.sheet import CaseSheet, Machine, ModelSheet, RigSheet, Sheet
+from stagebench.records.sheet import OTHER_WORK, CaseSheet, Machine, ModelSheet, RigSheet, Sheet
 from stagebench.sandbox.filesystem import TOOLCHAINS
 from stagebench.sandbox.protocol import Sandbox
 
 
-def case_sheet(exam: Exam) -> CaseSheet:
+def case_sheet(exam: Exam, data_seed: int) -> CaseSheet:
     case = exam.case
+    # An SQLite file holds its library's version, so only the text of an episode's state is fingerprinted.
+    data = (
+        [data_seed, [f for f in case.episode().files().values() if isinstance(f, str)]]
+        if case.kind == "episode"
+        else []
+    )
     return CaseSheet(
         family=case.marker.family,
         series=case.marker.series,
         stages=exam.stages,
         ladder=case.rules.ladder,
-        prompt=digest(case_prompt(case), case.rules.budget),
+        repository=case.kind == "files" and case.marker.family not in OTHER_WORK,
+        separate=case.marker.separate,
+        uses_tools=case.kind == "episode",
+        note=case.marker.note,
+        prompt=digest(case_prompt(case), case.rules.budget, *data),
         judge=exam.judge_digest,
     )
 
@@ -40,6 +50,7 @@ def new_sheet(
     models: Mapping[str, ModelSheet],
     rigs: Mapping[str, RigSheet],
     sandbox: Sandbox,
+    data_seed: int,
 ) -> Sheet:
     """`exams` is the whole suite, and `official` names those that count towards full coverage."""
     suite: dict[str, list[str]] = {}
@@ -50,11 +61,12 @@ def new_sheet(
         stagebench=version("stagebench"),
         machine=Machine.model_validate(machine_facts()),
         rigs=dict(rigs),
+        data_seed=data_seed,
         sandbox=sandbox.name,
         packages=toolchain_versions(sandbox),
         suite_cases=suite,
         models=dict(models),
-        cases={name: case_sheet(exams[name]) for name in dict.fromkeys(trial.case for trial in plan)},
+        cases={name: case_sheet(exams[name], data_seed) for name in dict.fromkeys(trial.case for trial in plan)},
         plan=plan,
         defective={name: reason for name, exam in exams.items() if (reason := exam.case.marker.defective)},
     )
@@ -98,6 +110,8 @@ def _changes(earlier: Sheet, new: Sheet) -> Iterator[str]:
         for key in sorted(before.keys() | now.keys()):
             if before.get(key) != now.get(key):
                 yield f"the model {name} changed its {key}: {shown(before.get(key))} became {shown(now.get(key))}"
+    if earlier.data_seed != new.data_seed:
+        yield f"--data-seed was {earlier.data_seed}, and is {new.data_seed}"
     for name in sorted(earlier.rigs.keys() & new.rigs.keys()):
         if (old := earlier.rigs[name].machine.processor) != (found := new.rigs[name].machine.processor):
             yield f"the rig {name} changed its machine: {old} became {found}".replace("  ", " ")

@@ -1,6 +1,6 @@
 """Judging a run's saved replies with today's judge. No model is asked."""
 
-from stagebench.judging.examiner import Examiner
+from stagebench.judging.outline import Exam
 from stagebench.records.base import Frozen
 from stagebench.records.result import Record
 from stagebench.records.sheet import CaseSheet, Sheet
@@ -8,6 +8,7 @@ from stagebench.sandbox.protocol import Sandbox
 from stagebench.store.folder import RunFolder, store_record, stored_record
 from stagebench.store.journal import never_ask
 from stagebench.store.layout import trial_folder
+from stagebench.trials.answers import examiner_for
 from stagebench.trials.ladder import Bench, climb
 from stagebench.trials.plan import case_sheet
 
@@ -36,15 +37,19 @@ def _result(record: Record) -> str:
     return f"{record.verdict} {where[record.verdict]}{code}"
 
 
-def rejudge_case(examiner: Examiner, sandbox: Sandbox, folder: RunFolder, sheet: Sheet) -> Rejudged:
-    name, today = examiner.exam.case.id, case_sheet(examiner.exam)
+def rejudge_case(exam: Exam, sandbox: Sandbox, folder: RunFolder, sheet: Sheet) -> Rejudged:
+    name, today = exam.case.id, case_sheet(exam, sheet.data_seed)
     if today.prompt != sheet.cases[name].prompt:
         return Rejudged(case=name, refusal="its prompt has changed, so the saved replies answer another task")
-    examiner.check_reference(afresh=True)
+    examiners = {
+        seed: examiner_for(exam, sandbox, seed) for seed in {t.data_seed for t in sheet.plan if t.case == name}
+    }
+    for examiner in examiners.values():
+        examiner.check_reference(afresh=True)
     changes, count = [], 0
     for trial in (trial for trial in sheet.plan if trial.case == name):
         before = stored_record(folder, trial)
-        after = climb(trial, Bench(examiner, sandbox, sheet.models[trial.model], folder, never_ask))
+        after = climb(trial, Bench(examiners[trial.data_seed], sandbox, sheet.models[trial.model], folder, never_ask))
         if after.last.cause == "not_asked" and len(after.attempts) == 1:
             if before and before.verdict == "unmeasured":
                 store_record(folder, before.model_copy(update={"judge": today.judge}))

@@ -64,6 +64,7 @@ def open_run(
     exams: Mapping[str, Exam],
     official: Collection[str],
     sandbox: Sandbox,
+    data_seed: int,
     parallel: bool,
     say: Say,
 ) -> Iterator[Run]:
@@ -73,7 +74,7 @@ def open_run(
         sites = {key: _connect(matrix, key, stack, say) for key in dict.fromkeys(site_of(matrix, n) for n in names)}
         models = {name: sites[site_of(matrix, name)].describe(name) for name in names}
         rigs = {key: site.rig_sheet() for key, site in sites.items() if key != SERVED}
-        sheet = new_sheet(list(trials.values()), exams, official, models, rigs, sandbox)
+        sheet = new_sheet(list(trials.values()), exams, official, models, rigs, sandbox, data_seed)
 
         stack.enter_context(folder.locked())
         earlier = folder.sheet()

@@ -6,17 +6,21 @@ from pydantic import ValidationError
 
 from stagebench.cases.case import REFERENCE, Case
 from stagebench.cases.material import as_text
-from stagebench.cases.prompt import case_prompt, file_blocks
+from stagebench.cases.prompt import case_prompt
 from stagebench.configuration.cache import cache_dir
 from stagebench.configuration.files import write_atomically
 from stagebench.errors import Unmeasured
 from stagebench.judging.examiner import Examiner
+from stagebench.judging.outline import Exam
 from stagebench.records.base import Frozen, digest
+from stagebench.records.delivery import Delivery
 from stagebench.records.result import Judgement
-from stagebench.solvers.single_reply import solution_in
+from stagebench.sandbox.protocol import Sandbox
+from stagebench.trials.answers import examiner_for, idle_answers, named_answer
 
 # Shorter texts, such as an import line or an empty module, are in a prompt by chance.
 _SHORTEST_SECRET = 40
+_EPISODE_SEEDS: list[int | None] = [1, 2]
 
 
 class Verification(Frozen):
@@ -26,9 +30,9 @@ class Verification(Frozen):
     cached: bool = False
 
 
-def verify(examiner: Examiner, *, afresh: bool = False) -> Verification:
+def verify(exam: Exam, sandbox: Sandbox, *, afresh: bool = False) -> Verification:
     """Only a sound result is cached, so a fault is looked at again every time."""
-    case = examiner.exam.case
+    case, examiner = exam.case, examiner_for(exam, sandbox)
     answers = {name: dict(files) for name, files in {**case.references, **case.mutants}.items()}
     path = cache_dir("verified") / f"{digest(examiner.key, answers, case_prompt(case))}.json"
     if not afresh:
@@ -36,8 +40,14 @@ def verify(examiner: Examiner, *, afresh: bool = False) -> Verification:
             return Verification.model_validate_json(path.read_bytes()).model_copy(update={"cached": True})
         except (OSError, ValidationError):
             pass
-    faults = [*_leaks(case), *_wrong_verdicts(examiner)]
-    result = Verification(case=case.id, faults=faults, judgements=3 + len(answers))
+    faults, judged = list(_leaks(case)) if case.kind == "files" else [], list[Judgement]()
+    for seed in _EPISODE_SEEDS if case.kind == "episode" else [None]:
+        prefix = f"with seed {seed}, " if seed else ""
+        try:
+            faults += [prefix + fault for fault in _wrong_verdicts(examiner_for(exam, sandbox, seed), sandbox, judged)]
+        except Unmeasured as fault:
+            faults.append(prefix + fault.detail)
+    result = Verification(case=case.id, faults=faults, judgements=len(judged))
     if faults:
         path.unlink(missing_ok=True)
     else:
@@ -66,30 +76,27 @@ def _outcome(judgement: Judgement) -> str:
     return f"fails at {judgement.failed_stage} ({summary})" if judgement.failed_stage else f"is unmeasured ({summary})"
 
 
-def _wrong_verdicts(examiner: Examiner) -> Iterator[str]:
+def _wrong_verdicts(examiner: Examiner, sandbox: Sandbox, judged: list[Judgement]) -> Iterator[str]:
     case = examiner.exam.case
-    try:
-        examiner.check_reference(afresh=True)
-    except Unmeasured as fault:
-        yield fault.detail
-        return
 
-    def judged(files: object) -> Judgement:
-        # As a reply, so that the delivery reader is proved along with the stages.
-        return examiner.judge(solution_in(file_blocks(files), case).delivery)  # type: ignore[arg-type]
+    def judge(delivery: Delivery) -> Judgement:
+        judged.append(examiner.judge(delivery))
+        return judged[-1]
 
-    start = judged(case.untouched)
-    if start.verdict != "failed":
-        yield f"the untouched start {_outcome(start)}"
-    for name, files in case.mutants.items():
-        stage, judgement = name.partition("--")[0], judged(files)
+    examiner.check_reference(afresh=True)
+    idle = [(name, delivery, judge(delivery)) for name, delivery in idle_answers(case, sandbox)]
+    yield from (f"{name} {_outcome(judgement)}" for name, _, judgement in idle if judgement.verdict != "failed")
+    for name in case.mutants:
+        stage, judgement = name.partition("--")[0], judge(named_answer(case, name, sandbox))
         if judgement.verdict != "failed" or judgement.failed_stage != stage:
             yield f"the mutant {name} should stop at {stage}, but {_outcome(judgement)}"
     # After the wrong answers, so that anything they left behind would show.
-    for name, files in case.references.items():
-        if (judgement := judged(files)).verdict != "passed":
-            again = "passed once, and then " if name == REFERENCE else ""
-            yield f"{name} {again}{_outcome(judgement)}"
-    repeated = judged(case.untouched)
-    if (repeated.verdict, repeated.failed_stage) != (start.verdict, start.failed_stage):
-        yield f"verdicts do not repeat: the untouched start {_outcome(start)}, and then {_outcome(repeated)}"
+    for name in case.references:
+        if (judgement := judge(named_answer(case, name, sandbox))).verdict != "passed":
+            yield f"{name} {'passed once, and then ' if name == REFERENCE else ''}{_outcome(judgement)}"
+        elif judgement.score not in (None, 100):
+            yield f"{name} scores {judgement.score:g}, not 100"
+    name, delivery, first = idle[0]
+    again = judge(delivery)
+    if (again.verdict, again.failed_stage) != (first.verdict, first.failed_stage):
+        yield f"verdicts do not repeat: {name} {_outcome(first)}, and then {_outcome(again)}"

@@ -4,7 +4,7 @@ import json
 import os
 import sys
 import unittest
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from pathlib import Path
 
 import pytest
@@ -42,13 +42,17 @@ class Reporter:
         if report.failed:
             self.tests.append((report.nodeid, "failed"))
 
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+    def pytest_report_teststatus(self, report: pytest.TestReport) -> tuple[str, str, str] | None:
+        return ("", "", "") if report.nodeid in self.canaries else None
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> Generator[None, None, None]:
         if report.nodeid in self.canaries:
             self.canaries[report.nodeid] |= report.failed
             report.outcome, report.longrepr = "passed", None
         elif report.when == "call" or not report.passed:
             self.tests.append((report.nodeid, "skipped" if hasattr(report, "wasxfail") else report.outcome))
+        return (yield)
 
 
 def main(token_file: str, report_file: str, *arguments: str) -> int:

@@ -1,0 +1,25 @@
+"""A conversation whose user turns are fixed."""
+
+from stagebench.cases.case import Case
+from stagebench.records.delivery import Delivery
+from stagebench.solvers.contract import answer_text, read_delivery
+from stagebench.solvers.protocol import Sitting, Solution, keep_transcript
+
+
+class Conversation:
+    def solve(self, case: Case, sitting: Sitting) -> Solution:
+        first, *later = case.marker.turns
+        messages, replies = sitting.opening(first, case.marker.system), []
+        try:
+            for following in [*later, None]:
+                reply = sitting.ask(messages)
+                replies.append(answer_text(reply.text))
+                messages.append({"role": "assistant", "content": replies[-1]})
+                if reply.usage.finish_reason == "length":
+                    cut = read_delivery(reply.text, [], "length")
+                    return Solution(Delivery(contract=cut.contract, detail=f"at turn {len(replies)}, {cut.detail}"))
+                if following is not None:
+                    messages.append({"role": "user", "content": following})
+        finally:
+            keep_transcript(sitting, messages)
+        return Solution(Delivery(replies=replies))

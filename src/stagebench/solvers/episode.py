@@ -1,0 +1,43 @@
+"""Playing an episode."""
+
+from stagebench.cases.case import Case
+from stagebench.cases.prompt import render
+from stagebench.records.delivery import Delivery
+from stagebench.records.result import EpisodeFacts
+from stagebench.sandbox.limits import Limits
+from stagebench.sandbox.machine import SandboxMachine
+from stagebench.sandbox.workspace import open_workspace
+from stagebench.solvers.protocol import Sitting, Solution
+from stagebench.solvers.tool_loop import EMPTY_REPLIES, REPEATS, ToolLoop
+
+ENDINGS = {
+    "empty_replies": f"it gave {EMPTY_REPLIES} empty replies in a row",
+    "turn_limit": "it used all its turns without submitting",
+    "context_full": "its context filled before it submitted",
+    "repeated_action": f"it took the same action, with the same result, {REPEATS} times in a row",
+    "no_submission": "it stopped calling tools, and never submitted",
+}
+
+
+class EpisodePlayer:
+    def solve(self, case: Case, sitting: Sitting) -> Solution:
+        episode = case.episode()
+        turns = min(episode.turns, sitting.max_turns or episode.turns)
+        rules = render("episode.md", turns=turns, submits=hasattr(episode, "submit"))
+        with open_workspace(sitting.sandbox, Limits()) as workspace:
+            workspace.write(episode.start())
+            episode.machine = SandboxMachine(workspace)
+            outcome = ToolLoop(sitting, episode, sitting.opening(episode.task(), rules)).run(turns)
+            state = workspace.snapshot() if outcome.submission is not None else {}
+        seen, evidence = "\n".join(outcome.results), episode.evidence()
+        facts = EpisodeFacts(
+            turns=outcome.turns,
+            calls=outcome.calls,
+            malformed_calls=outcome.malformed_calls,
+            reached_evidence=bool(evidence) and all(piece in seen for piece in evidence),
+            submitted=outcome.submission is not None,
+        )
+        known = {"episode": facts, "fewer_turns": turns < episode.turns}
+        if outcome.submission is None:
+            return Solution(Delivery(contract=outcome.ended, detail=ENDINGS[outcome.ended]), facts=known | {"score": 0})
+        return Solution(Delivery(submission=outcome.submission, state=state), facts=known)

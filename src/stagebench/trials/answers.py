@@ -1,0 +1,77 @@
+"""A case's own right and wrong answers, put through the same solver as a model's."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import count, repeat
+
+from stagebench.cases.case import REFERENCE, Case
+from stagebench.cases.episode import Call, Step
+from stagebench.cases.prompt import file_blocks
+from stagebench.judging.examiner import Examiner
+from stagebench.judging.outline import Exam
+from stagebench.records.delivery import Delivery
+from stagebench.records.reply import Reply, ToolCall
+from stagebench.sandbox.protocol import Sandbox
+from stagebench.solvers.protocol import Sitting
+from stagebench.solvers.single_reply import solution_in
+from stagebench.store.journal import Journal
+from stagebench.trials.methods import own_solver
+
+
+class _Nowhere:
+    def read(self, path: str) -> str | None:
+        return None
+
+    def write(self, path: str, text: str, durable: bool = False) -> None:
+        """A scripted answer leaves no record."""
+
+
+def examiner_for(exam: Exam, sandbox: Sandbox, seed: int | None = None) -> Examiner:
+    if seed is not None:
+        exam = replace(exam, case=replace(exam.case, seed=seed))
+    return Examiner(exam, sandbox, lambda: named_answer(exam.case, REFERENCE, sandbox))
+
+
+def named_answer(case: Case, name: str, sandbox: Sandbox) -> Delivery:
+    """A reference or a mutant."""
+    if case.kind == "episode":
+        episode = case.episode()
+        return play(case, episode.reference() if name == REFERENCE else episode.mutants()[name], sandbox)
+    answer = {**case.references, **case.mutants}[name]
+    return play(case, answer.values(), sandbox) if case.kind == "conversation" else as_reply(case, answer)
+
+
+def idle_answers(case: Case, sandbox: Sandbox) -> Iterator[tuple[str, Delivery]]:
+    """What doing no work gives. Each must fail."""
+    if case.kind == "files":
+        yield "the untouched start", as_reply(case, case.untouched)
+    else:
+        yield "a silent model", play(case, [], sandbox)
+    if case.kind == "conversation":
+        turns = case.marker.turns
+        yield "a model that repeats each turn", play(case, turns, sandbox)
+        whole = ["\n".join([case.marker.system or "", *turns[: number + 1]]) for number in range(len(turns))]
+        yield "a model that repeats the whole conversation", play(case, whole, sandbox)
+    if case.kind == "episode":
+        yield "a model that repeats the task", play(case, repeat(case.episode().task()), sandbox)
+
+
+def as_reply(case: Case, files: Mapping[str, str]) -> Delivery:
+    """By way of the delivery reader, so that it is proved along with the stages."""
+    return solution_in(file_blocks(dict(files)), case).delivery
+
+
+def play(case: Case, steps: Iterable[Step], sandbox: Sandbox) -> Delivery:
+    script, numbers = iter(steps), count()
+
+    def scripted(request: object) -> Reply:
+        step = next(script, "")
+        if not isinstance(step, Call):
+            return Reply(text=step)
+        return Reply(
+            text="", tool_calls=[ToolCall(id=str(next(numbers)), name=step.name, arguments=json.dumps(step.arguments))]
+        )
+
+    sitting = Sitting(Journal(_Nowhere(), "", scripted), sandbox, level="", seed=0, budget=0)
+    return own_solver(case).solve(case, sitting).delivery
