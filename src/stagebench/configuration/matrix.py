@@ -41,6 +41,7 @@ _RESERVED_OPTIONS = frozenset({
 })  # fmt: skip
 
 Positive = Annotated[int, Field(gt=0)]
+CacheType = Literal["f32", "f16", "bf16", "q8_0", "q4_0"]
 Seconds = Annotated[float, Field(gt=0)]
 
 
@@ -71,7 +72,8 @@ class Model(Settings):
     gguf: Annotated[str, Field(min_length=1)] | None = None
     rig: str | None = None
     device: str | None = None
-    kv_cache: Literal["f16", "bf16", "q8_0", "q4_0"] = "f16"
+    kv_cache: CacheType = "f16"
+    value_cache: CacheType | None = None
     server_args: list[str] = []
     load_seconds: Seconds = 900
 
@@ -170,7 +172,7 @@ class Model(Settings):
         if self.local:
             foreign = {"model", "api_key_env", "concurrency", "quantization"}
         else:
-            foreign = {"rig", "device", "kv_cache", "server_args", "load_seconds"}
+            foreign = {"rig", "device", "kv_cache", "value_cache", "server_args", "load_seconds"}
         if wrong := sorted(foreign & self.model_fields_set):
             raise ValueError(f'cannot have "{wrong[0]}" beside "{"gguf" if self.local else "base_url"}"')
         if not self.local and not self.model:

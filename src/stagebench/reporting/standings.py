@@ -90,7 +90,11 @@ class Table:
     @property
     def extreme(self) -> str | None:
         """A family that everyone passes, or everyone fails, separates nobody."""
-        rates = [standing.tally.rate for standing in self.standings if standing.tally.rate is not None]
+        rates = [
+            standing.tally.rate
+            for standing in self.standings
+            if standing.tally.rate is not None and not standing.partial
+        ]
         if rates and min(rates) >= 0.95:
             return "ceiling"
         return "floor" if rates and max(rates) <= 0.05 else None

@@ -9,7 +9,7 @@ from stagebench.serving.weights import Weights
 OVERHEAD_MIB = 700
 _DEFAULT_CONTEXT = 65_536
 _BATCH = 512
-_BYTES_PER_VALUE = {"f16": 2, "bf16": 2, "q8_0": 34 / 32, "q4_0": 18 / 32}
+_BYTES_PER_VALUE = {"f32": 4, "f16": 2, "bf16": 2, "q8_0": 34 / 32, "q4_0": 18 / 32}
 # llama.cpp knows these by heart: in each run of so many layers, all but the last have a sliding window.
 _SLIDING_PERIODS = {"gpt-oss": 2, "gemma2": 2, "gemma3": 6, "gemma3n": 5, "cohere2": 4, "olmo2": 4}
 
@@ -22,7 +22,8 @@ def estimate_mib(model: Model, weights: Weights) -> float:
     sizes = weights.tensor_bytes
     # The input embeddings stay in system memory, unless they are the output layer too.
     on_device = sum(sizes.values()) - (sizes.get("token_embd.weight", 0) if "output.weight" in sizes else 0)
-    cache = _cache_values(weights, context_for(model, weights)) * _BYTES_PER_VALUE[model.kv_cache]
+    width = (_BYTES_PER_VALUE[model.kv_cache] + _BYTES_PER_VALUE[model.value_cache or model.kv_cache]) / 2
+    cache = _cache_values(weights, context_for(model, weights)) * width
     return (on_device + cache) / 2**20 + OVERHEAD_MIB
 
 

@@ -45,7 +45,7 @@ class Launch:
             "--gpu-layers": 0 if self.device == CPU else "all",
             "--cache-ram": 0,
             "--cache-type-k": model.kv_cache,
-            "--cache-type-v": model.kv_cache,
+            "--cache-type-v": model.value_cache or model.kv_cache,
             "--log-verbosity": 4,  # the lowest at which layers and buffers are logged
             **({"--threads": rig.threads} if rig.threads else {}),
         }

@@ -1,0 +1,64 @@
+"""Installs what the tests need beyond the product itself: python -m tests.support.provision"""
+
+import asyncio
+import os
+import shutil
+import sys
+from functools import cache
+from pathlib import Path
+
+from stagebench.configuration.cache import cache_dir
+from stagebench.errors import Refusal
+from stagebench.sandbox.choice import choose_back_end, install_packages, set_up_sandbox
+from stagebench.sandbox.filesystem import find_filesystem, missing_build_tools
+from stagebench.serving.llama import install_llama
+from stagebench.serving.smoke import build_smoke
+
+
+@cache
+def back_ends():
+    required = os.environ.get("STAGEBENCH_REQUIRE_DOCKER")
+    return ["bwrap", "docker"] if required or choose_back_end("auto") == "docker" else ["bwrap"]
+
+
+def actionlint():
+    return cache_dir() / "actionlint/bin/actionlint"
+
+
+def chromium():
+    return shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+
+
+async def _install_actionlint():
+    import rattler
+
+    channel = os.environ.get("STAGEBENCH_CONDA_MIRROR", "conda-forge")
+    gateway = rattler.Gateway(cache_dir=cache_dir("conda", "index"))
+    records = await rattler.solve([channel], ["actionlint"], gateway, virtual_packages=rattler.VirtualPackage.detect())
+    await rattler.install(records, actionlint().parents[1], cache_dir("conda", "packages"), show_progress=False)
+
+
+def main():
+    present = {
+        "chromium": chromium(),
+        "mesa-vulkan-drivers": list(Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json")),
+        "bubblewrap": shutil.which("bwrap"),
+        "iproute2": shutil.which("ip"),
+    }
+    packages = [name for name, found in present.items() if not found]
+    install_packages(packages + ([] if find_filesystem() else missing_build_tools()), print)
+    set_up_sandbox(back_ends(), print)
+    if "docker" not in back_ends():
+        print("No Docker engine answers, so only the bubblewrap back end is tested")
+    install_llama(print)
+    build_smoke(print)
+    if not actionlint().exists():
+        asyncio.run(_install_actionlint())
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except Refusal as refusal:
+        sys.exit(f"error: {refusal}")
+    sys.stdout.flush()

@@ -1,0 +1,63 @@
+"""The shipped cases are sound on each back end, and have the shape that the docs promise."""
+
+from collections import Counter
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from stagebench.cases.material import read_tree
+from stagebench.configuration.matrix import load_matrix
+from tests.support.suites import ROOT, Bench
+
+REPOSITORY_FAMILIES = ["existing", "scratch", "realistic/small", "realistic/hard"]
+
+
+@cache
+def listed():
+    return Bench(ROOT, shipped=True).stagebench("cases", "--json").json()
+
+
+@pytest.mark.parametrize("family", REPOSITORY_FAMILIES)
+def test_repository_cases_verify(shipped, back_end, family):
+    done = shipped.stagebench("verify", "--sandbox", back_end, "--family", family)
+    assert done.status == 0, done.output
+
+
+@pytest.mark.parametrize("family", ["agentic", "code", "chat"])
+def test_other_cases_verify(shipped, family):
+    done = shipped.stagebench("verify", "--sandbox", "bwrap", "--family", family)
+    assert done.status == 0, done.output
+
+
+def test_the_families_are_whole():
+    families = Counter(case["family"] for case in listed())
+    assert families == {"existing": 2, "scratch": 2, "realistic": 20, "agentic": 6, "code": 40, "chat": 18}
+    realistic = Counter((case["language"], case["series"]) for case in listed() if case["family"] == "realistic")
+    assert (len(realistic), set(realistic.values())) == (10, {2})
+
+
+def test_each_repository_case_has_its_mutants_and_a_second_reference():
+    for case in (case for case in listed() if case["family"] in ("existing", "scratch", "realistic")):
+        folder = Path(case["path"])
+        mutants = [path.name for path in (folder / "mutants").iterdir()]
+        assert (folder / "reference-model-written").is_dir(), case["id"]
+        if case["family"] == "realistic":
+            assert len(mutants) >= 3
+            assert "hidden_tests--visible-only" in mutants
+        else:
+            assert {name.partition("--")[0] for name in mutants} == set(case["stages"][1:])
+        start, reference = read_tree(folder / "start"), read_tree(folder / "reference")
+        changed = [path for path in reference if reference[path] != start.get(path)]
+        if case["series"] == "hard":
+            assert 2 <= len(changed) < len(reference), case["id"]
+        elif case["series"] == "small":
+            assert len(reference) <= 2
+
+
+def test_the_smoke_selection_covers_every_family():
+    selection = load_matrix(ROOT / "models.toml").models["smoke"].cases
+    chosen = [case for case in listed() if case["id"] in selection]
+    assert len(chosen) == len(selection)
+    assert {case["family"] for case in chosen} == {case["family"] for case in listed()}
+    assert sum(case["series"] == "small" for case in chosen) == 5
