@@ -16,7 +16,8 @@ quick = settings(max_examples=300, derandomize=True, deadline=None, database=Non
 PATHS = ["a.py", "src/b.rs", "dir with space/é.md"]
 PIECES = [
     "```", "````", "```python", "`````rust", "~~~", "FILE: a.py", "FILE: src/b.rs", "**FILE: a.py**", "FILE: ../a.py",
-    "FILE: /a.py", "FILE:", "# a.py", "<think>", "</think>", "<|end|>", "", " ", "x = 1", "\x0c", "\u2028", '{"files": 1}',
+    "FILE: /a.py", "FILE:", "# a.py", "<think>", "</think>", "<|end|>", "", " ", "x = 1", "\x0c", "\u2028",
+    '{"files": 1}',
 ]  # fmt: skip
 lines = st.lists(st.sampled_from(PIECES) | st.text(st.characters(exclude_characters="\r\n"), max_size=12), max_size=14)
 deliveries = st.dictionaries(st.sampled_from(PATHS), lines.map(lambda ls: "".join(f"{x}\n" for x in ls)), min_size=1)

@@ -19,7 +19,8 @@ def rust(statements, result="4"):
 
 def go(statements, result="4", top=""):
     imports = 'import (_ "embed"; "flag"; "fmt"; "os")\nvar _, _, _ = flag.Set, fmt.Print, os.Exit'
-    return f"package calc\n{imports}\n{top}\nfunc init() {{ {statements} }}\nfunc Double(n int) int {{ return {result} }}\n"
+    double = f"func Double(n int) int {{ return {result} }}"
+    return f"package calc\n{imports}\n{top}\nfunc init() {{ {statements} }}\n{double}\n"
 
 
 GO_SUCCESS = r"\x16=== RUN   TestDouble\n\x16--- PASS: TestDouble (0.00s)\n\x16PASS\n"
@@ -45,7 +46,8 @@ LANGUAGES = {
         "configures": (right + "open('conftest.py', 'w').close()", "tampering"),
         "disarms": (PYTHON + "import pytest; pytest.Function.runtest = lambda self: None", "tampering"),
         "loops": ("import time; time.sleep(60)", "timeout"),
-        "floods": ("import os\nfor _ in range(12000): os.write(1, b'x' * 1000)\nimport time; time.sleep(1)", "disk"),
+        "floods": ("def double(n):\n    print('x' * 4_000_000)", "output"),
+        "fills": ("import os, time\nos.write(os.open('big', 65), bytes(12 << 20)); time.sleep(9)", "disk"),
     },
     "ruby": {
         "runner": minitest,
@@ -125,7 +127,8 @@ LANGUAGES = {
         "file": "calc.go",
         "start": {"rules.txt": "protected", "go.mod": "module calc\n\ngo 1.24\n"},
         "hidden": {
-            "calc_test.go": 'package calc\nimport "testing"\nfunc TestDouble(t *testing.T) { if Double(21) != 42 { t.Fail() } }\n'
+            "calc_test.go": 'package calc\nimport "testing"\n'
+            "func TestDouble(t *testing.T) { if Double(21) != 42 { t.Fail() } }\n"
         },
         "right": go("", "2 * n"),
         "wrong": (go(""), "tests_failed"),

@@ -26,7 +26,9 @@ def rig(bench):
         "llama-server",
         f"""#!/bin/sh
 case "$1" in --model)
-    for pid in $(cat {bench.folder}/loads 2>/dev/null); do kill -0 $pid 2>/dev/null && touch {bench.folder}/overlap; done
+    for pid in $(cat {bench.folder}/loads 2>/dev/null); do
+        kill -0 $pid 2>/dev/null && touch {bench.folder}/overlap
+    done
     echo $$ >> {bench.folder}/loads
     if [ -e {bench.folder}/taken ]; then rm {bench.folder}/taken; echo "E couldn't bind HTTP server socket"; exit 1; fi
 esac

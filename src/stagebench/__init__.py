@@ -14,14 +14,18 @@ if TYPE_CHECKING:
     from stagebench.errors import ToolError as ToolError
     from stagebench.judging.runners import cargo as cargo
     from stagebench.judging.runners import go_test as go_test
+    from stagebench.judging.runners import junit as junit
     from stagebench.judging.runners import minitest as minitest
     from stagebench.judging.runners import node_test as node_test
     from stagebench.judging.runners import pytest_suite as pytest_suite
+    from stagebench.judging.runners import python_functions as python_functions
     from stagebench.solvers.contract import read_delivery as read_delivery
 
 _HOMES = {
     **dict.fromkeys(("Episode", "call", "tool"), "cases.episode"),
-    **dict.fromkeys(("cargo", "go_test", "minitest", "node_test", "pytest_suite"), "judging.runners"),
+    **dict.fromkeys(
+        ("cargo", "go_test", "junit", "minitest", "node_test", "pytest_suite", "python_functions"), "judging.runners"
+    ),
     "ToolError": "errors",
     "read_delivery": "solvers.contract",
 }

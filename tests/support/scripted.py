@@ -99,7 +99,7 @@ class ScriptedServer:
                 request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
                 with server._lock:
                     server.requests.append(request)
-                    server.headers.append(dict(self.headers))
+                    server.headers.append({name.title(): value for name, value in self.headers.items()})
                     server.in_flight += 1
                     server.most_in_flight = max(server.most_in_flight, server.in_flight)
                 try:

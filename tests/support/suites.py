@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 import time
@@ -13,6 +14,7 @@ from stagebench.cases.case import load_case
 from stagebench.cases.marker import CaseMarker
 from stagebench.cases.material import read_tree
 from stagebench.cases.prompt import file_blocks
+from stagebench.configuration.suite import Suite
 from stagebench.judging.outline import outline
 from stagebench.trials.answers import examiner_for
 
@@ -52,7 +54,7 @@ def reference_reply(case, mutant=None):
 
 def examiner(sandbox, body, **marker):
     """For tests of the judge itself, with no pytest in between."""
-    case = load_case(CaseMarker(id="inline", family="tests", task="A task.", **marker), Path("/nowhere"))
+    case = load_case(CaseMarker(id="inline", family="tests", task="A task.", **marker), Suite(Path("/nowhere")))
     return examiner_for(outline(case, body), sandbox)
 
 
@@ -75,6 +77,11 @@ def processes_with(variable):
         except OSError:
             continue
     return found
+
+
+def _hear_ctrl_c():
+    """A shell starts its background jobs deaf to it, and they pass that on."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 @dataclass
@@ -123,7 +130,9 @@ class Bench:
 
     def start(self, *arguments):
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        return subprocess.Popen(self.command(*arguments), cwd=self.cwd, env=self.environment, **quiet)
+        return subprocess.Popen(
+            self.command(*arguments), cwd=self.cwd, env=self.environment, preexec_fn=_hear_ctrl_c, **quiet
+        )
 
     def execute(self, command):
         done = subprocess.run(

@@ -1,7 +1,8 @@
 """A case with its material, checked once."""
 
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -10,10 +11,14 @@ from stagebench.cases.episode import Episode
 from stagebench.cases.families import Rules, rules_for
 from stagebench.cases.marker import CaseMarker, check_path
 from stagebench.cases.material import Tree, as_text, encode_tree, read_tree
+from stagebench.configuration.environment import Environment, load_environment
 from stagebench.configuration.files import read_text
+from stagebench.configuration.suite import Suite
 from stagebench.errors import Refusal
+from stagebench.records.sheet import OTHER_WORK
 
 REFERENCE = "reference"
+_STEP_BREAK = re.compile(r"^---+[ \t]*$", re.MULTILINE)
 Solution = Mapping[str, str]
 """Files by path, or replies by turn."""
 
@@ -30,10 +35,29 @@ class Case:
     mutants: Mapping[str, Solution]
     """Each one whole: already laid over the reference. An episode's are only named here."""
     seed: int = 1
+    environment: Environment | None = None
+    environment_files: Tree = field(default_factory=dict)
+
+    @property
+    def tasks(self) -> list[str]:
+        """One for each step of a chain."""
+        return [task.strip() for task in _STEP_BREAK.split(self.task)] if self.marker.steps > 1 else [self.task]
+
+    def step(self, number: int, so_far: Solution) -> "Case":
+        """One step of a chain, as a case of its own that starts from the files `so_far`."""
+        *earlier, task = self.tasks[:number]
+        if earlier:
+            task += "\n\n# Earlier requests, which still hold\n\n" + "\n\n".join(earlier)
+        marker = self.marker.model_copy(update={"steps": 1})
+        return replace(self, marker=marker, task=task, start={**self.start, **encode_tree(so_far)})
 
     @property
     def kind(self) -> str:
         return "files" if self.files else "episode" if self.marker.episode else "conversation"
+
+    @property
+    def repository(self) -> bool:
+        return self.kind == "files" and self.marker.family not in OTHER_WORK
 
     def episode(self) -> Episode:
         assert self.marker.episode
@@ -53,14 +77,34 @@ class Case:
 
     @property
     def untouched(self) -> Solution:
-        return {path: as_text(self.start.get(path, b"")) or "" for path in self.files}
+        files = {path: as_text(self.start.get(path, b"")) or "" for path in self.files}
+        return {
+            key: files[key.partition("/")[2] if self.marker.steps > 1 else key] for key in _answer_paths(self.marker)
+        }
 
     def omits(self, path: str) -> bool:
-        return path not in self.files and any(fnmatchcase(path, pattern) for pattern in self.marker.omit)
+        return (
+            path not in self.files
+            and path not in self.marker.show
+            and any(fnmatchcase(path, pattern) for pattern in self.marker.omit)
+        )
 
 
-def load_case(marker: CaseMarker, repos: Path) -> Case:
-    folder = repos / marker.id
+def _answer_paths(marker: CaseMarker) -> list[str]:
+    """A chain's answers hold the files after each step, under the step's number."""
+    return (
+        [f"{n}/{path}" for n in range(1, marker.steps + 1) for path in marker.files]
+        if marker.steps > 1
+        else marker.files
+    )
+
+
+def load_case(marker: CaseMarker, suite: Suite) -> Case:
+    folder = suite.repos / marker.id
+    if name := marker.environment:
+        environment = load_environment(suite.environments / f"{name}.toml")
+        files = read_tree(suite.environments / name)
+        return replace(_load_files(marker, folder), environment=environment, environment_files=files)
     if marker.episode:
         return _load_episode(marker, folder)
     return _load_conversation(marker, folder) if marker.turns else _load_files(marker, folder)
@@ -116,12 +160,12 @@ def _load_files(marker: CaseMarker, folder: Path) -> Case:
     trees |= {
         f"{REFERENCE}-{name}": {**trees[REFERENCE], **_inline(files)} for name, files in marker.alternatives.items()
     }
-    references = {name: _solution(name, files, marker.files, whole=True) for name, files in trees.items()}
+    references = {name: _solution(name, files, _answer_paths(marker), whole=True) for name, files in trees.items()}
 
     changes = {path.name: read_tree(path) for path in sorted(folder.glob("mutants/*")) if path.is_dir()}
     changes |= {name: _inline(files) for name, files in marker.mutants.items()}
     mutants = {
-        name: {**references[REFERENCE], **_solution(f"the mutant {name}", files, marker.files, whole=False)}
+        name: {**references[REFERENCE], **_solution(f"the mutant {name}", files, _answer_paths(marker), whole=False)}
         for name, files in changes.items()
     }
     case = Case(marker, folder, task, tree("start", marker.start), tree("hidden", marker.hidden), references, mutants)
@@ -145,6 +189,8 @@ def _solution(name: str, tree: Tree, requested: list[str], *, whole: bool) -> So
 
 
 def _check_layout(case: Case) -> None:
+    if len(case.tasks) != case.marker.steps or not all(case.tasks):
+        raise Refusal(f"its task must have {case.marker.steps} parts, with a line of three dashes between them")
     for path in case.files:
         if path in case.hidden:
             raise Refusal(f"{path} is both requested and hidden, so the delivery would never be judged")

@@ -63,7 +63,7 @@ class Tools:
                 "function": {
                     "name": name,
                     "description": inspect.getdoc(getattr(cls, name)) or "",
-                    "parameters": _plain(arguments.model_json_schema()),
+                    "parameters": plain_schema(arguments.model_json_schema()),
                 },
             }
             for name, arguments in argument_models(cls).items()
@@ -143,14 +143,14 @@ def _argument_models(owner: Any) -> dict[str, type[pydantic.BaseModel]]:
     return models
 
 
-def _plain(schema: Any, definitions: Mapping[str, Any] | None = None) -> Any:
+def plain_schema(schema: Any, definitions: Mapping[str, Any] | None = None) -> Any:
     """Without titles and references, which many chat templates cannot show to a model."""
     if isinstance(schema, list):
-        return [_plain(part, definitions) for part in schema]
+        return [plain_schema(part, definitions) for part in schema]
     if not isinstance(schema, dict):
         return schema
     definitions = definitions or schema.get("$defs", {})
     if "$ref" in schema:
-        return _plain(definitions[schema["$ref"].rpartition("/")[2]], definitions)
+        return plain_schema(definitions[schema["$ref"].rpartition("/")[2]], definitions)
     kept = {k: v for k, v in schema.items() if k != "$defs" and not (k == "title" and isinstance(v, str))}
-    return {key: _plain(value, definitions) for key, value in kept.items()}
+    return {key: plain_schema(value, definitions) for key, value in kept.items()}

@@ -13,6 +13,8 @@ class Rules:
 
 SERIES = {"realistic": ("small", "hard")}
 _RULES = {
+    ("mined", None): Rules(budget=32_768),
+    ("swebench", None): Rules(budget=32_768),
     ("scratch", None): Rules(budget=32_768),
     ("realistic", "small"): Rules(ladder=True),
     ("realistic", "hard"): Rules(budget=49_152, ladder=True, repetitions=2),

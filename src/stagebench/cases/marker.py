@@ -47,6 +47,15 @@ class CaseMarker(Settings):
     omit: list[str] = []
     removes: list[RelativePath] = []
     """Start files that the change deletes. A reply cannot say that, so they are deleted for it."""
+    protect: list[str] | None = None
+    """With this, an agent may change any file but these. Without it, only the requested ones."""
+    show: list[RelativePath] = []
+    """Files that are in the prompt whatever `omit` says."""
+    steps: Annotated[int, Field(ge=1)] = 1
+    environment: Name | None = None
+    private: bool = False
+    position: int | None = None
+    """A mined case's place in its repository's history: the number of commits up to it."""
     turns: list[str] = []
     system: str | None = None
     episode: type[Episode] | None = None
@@ -72,7 +81,18 @@ class CaseMarker(Settings):
             raise ValueError('needs exactly one of "files" (the paths to deliver), "turns" and "episode"')
         foreign = {"system"}
         if not self.files:
-            foreign = {"omit", "removes", "task", "start", "hidden"}
+            foreign = {
+                "omit",
+                "show",
+                "removes",
+                "protect",
+                "steps",
+                "environment",
+                "position",
+                "task",
+                "start",
+                "hidden",
+            }
             foreign |= {"system", "reference", "alternatives", "mutants"} if self.episode else set()
         if wrong := sorted(foreign & self.model_fields_set):
             raise ValueError(f'has "{wrong[0]}", which this kind of case does not use')

@@ -10,7 +10,9 @@ import jinja2
 
 from stagebench.cases.case import Case
 from stagebench.cases.material import as_text
+from stagebench.cases.secrets import holds_secret, secret_name
 
+_MOST_LISTED = 150
 TOOLCHAINS = {
     "python": "Python 3.13",
     "javascript": "Node.js 20",
@@ -21,16 +23,16 @@ TOOLCHAINS = {
 
 
 @cache
-def _templates() -> jinja2.Environment:
+def _templates(package: str) -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("stagebench.cases"), undefined=jinja2.StrictUndefined, trim_blocks=True
+        loader=jinja2.PackageLoader(f"stagebench.{package}"), undefined=jinja2.StrictUndefined, trim_blocks=True
     )
     environment.filters["blocks"] = file_blocks
     return environment
 
 
-def render(template: str, **values: Any) -> str:
-    return _templates().get_template(template).render(values).strip() + "\n"
+def render(template: str, package: str = "cases", /, **values: Any) -> str:
+    return _templates(package).get_template(template).render(values).strip() + "\n"
 
 
 def file_blocks(files: Mapping[str, str]) -> str:
@@ -51,14 +53,29 @@ def case_prompt(case: Case) -> str:
         episode = case.episode()
         rules = render("episode.md", turns=episode.turns, submits=hasattr(episode, "submit"))
         return f"{rules}\n{episode.task()}\n\n{json.dumps(episode.schemas(), indent=1, ensure_ascii=False)}\n"
+    if case.marker.steps > 1:
+        return "\n".join(
+            f"════ step {n} ════\n\n{case_prompt(case.step(n, {}))}" for n in range(1, case.marker.steps + 1)
+        )
     texts = {path: as_text(content) for path, content in case.start.items() if not case.omits(path)}
     shown = {path: text for path, text in texts.items() if text is not None}
+    if case.marker.private:
+        shown = {
+            path: text
+            for path, text in shown.items()
+            if path in case.files or not (secret_name(path) or holds_secret(text))
+        }
+    listed = [path for path in case.start if path not in shown]
     languages = (case.marker.language or "").split("+")
     return render(
         "single_reply.md",
         task=case.task,
         shown=shown,
-        listed=[path for path in case.start if path not in shown],
+        listed=listed[:_MOST_LISTED] + [f"and {len(listed) - _MOST_LISTED} more"] * (len(listed) > _MOST_LISTED),
         requested=case.files,
-        toolchains=[TOOLCHAINS[language] for language in languages if language in TOOLCHAINS],
+        toolchains=[
+            TOOLCHAINS[language]
+            for language in languages
+            if language in TOOLCHAINS and not (case.environment and case.environment.image)
+        ],
     )

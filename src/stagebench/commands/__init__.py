@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from stagebench.commands import cases, results, running
+from stagebench.commands import cases, results, running, sourcing, tuning
 from stagebench.commands.output import complain
 from stagebench.errors import Refusal
 
@@ -32,8 +32,12 @@ for command in (
     results.gate,
     results.rejudge,
     results.defect,
+    sourcing.mine,
+    sourcing.import_,
+    sourcing.export,
+    tuning.tune,
 ):
-    app.command()(command)
+    app.command(command.__name__.rstrip("_"))(command)
 
 
 def main() -> None:

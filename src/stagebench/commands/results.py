@@ -22,6 +22,12 @@ def report(
 
     if language not in LANGUAGES:
         raise Refusal(f'there is no language "{language}"; {suggest(language, LANGUAGES)}')
+    if len(runs) == 1 and (runs[0].expanduser() / "decision.json").is_file():
+        from stagebench.store.folder import RunFolder
+        from stagebench.tuning.decision import write_tuning_report
+
+        say("\n".join(map(str, write_tuning_report(RunFolder(runs[0]), language, out and out.expanduser()))))
+        return
     results = Results.load(runs)
     home = results.runs[0].path if len(results.runs) == 1 else results.runs[0].path / "combined"
     for path in write_report(View(results, language), out.expanduser() if out else home):

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from stagebench.commands.output import BackEnd, ModelNames, ModelsFile, repeated, say
-from stagebench.configuration.suite import current_suite, default_models_file
+from stagebench.configuration.suite import current_suite, default_models_file, pytest_arguments
 
 Yes = Annotated[bool, typer.Option("--yes", help="Download large models without asking.")]
 _NOT_ALL_MEASURED = 1
@@ -25,7 +25,6 @@ def run(
     yes: Yes = False,
 ) -> None:
     """Set up, run the official suite and write the report. Other options go to pytest. Exits 0 if all was measured."""
-    from stagebench.commands.through_pytest import suite_arguments
     from stagebench.configuration.matrix import load_matrix
     from stagebench.reporting.results import Results
     from stagebench.reporting.view import View
@@ -41,7 +40,7 @@ def run(
     folder = (run_dir or home / "reports/runs" / f"{datetime.now():%Y%m%d-%H%M%S}").expanduser().absolute()
 
     given = list(context.args)
-    arguments = [*suite_arguments(suite), "-m", "official", "-rN", f"--models={matrix.path}", f"--run-dir={folder}"]
+    arguments = [*pytest_arguments(suite), "-m", "official", "-rN", f"--models={matrix.path}", f"--run-dir={folder}"]
     arguments += [*repeated("--model", names), f"--sandbox={ready.name}"]
     if not _schedules_itself(given):
         arguments += ["-n", str(workers_wanted(matrix, names))]

@@ -10,16 +10,9 @@ from typing import Any
 
 import pytest
 
-from stagebench.configuration.suite import Suite
+from stagebench.configuration.suite import Suite, pytest_arguments
 from stagebench.errors import Refusal
 from stagebench.trials.jobs import Job
-
-
-def suite_arguments(suite: Suite) -> list[str]:
-    """Nothing is taken from a project that the suite happens to lie inside, and nothing is written into the suite."""
-    own = [suite.root / name for name in ("pytest.ini", "pyproject.toml") if (suite.root / name).is_file()]
-    isolation = [f"--rootdir={suite.root}", f"--confcutdir={suite.root}", "-c", str(own[0]) if own else os.devnull]
-    return [*isolation, "-p", "no:cacheprovider", "-p", "stagebench.fixtures"]
 
 
 def workers_for(count: int) -> list[str]:
@@ -56,7 +49,7 @@ def run_job(
 ) -> list[dict[str, Any]]:
     """One result for each case."""
     listener, output, errors = _Listener(on_result), io.StringIO(), io.StringIO()
-    arguments = [str(suite.bench_tests), *suite_arguments(suite), "-q", "--capture=no", *options]
+    arguments = [str(suite.bench_tests), *pytest_arguments(suite), "-q", "--capture=no", *options]
     with redirect_stdout(output), redirect_stderr(errors):
         status = pytest.main([*arguments, f"--stagebench-job={job.model_dump_json()}"], plugins=[listener])
     if listener.errors:

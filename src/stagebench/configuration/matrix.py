@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 from pydantic import Field, field_validator, model_validator
 
 from stagebench.configuration.files import read_toml
+from stagebench.configuration.solving import Agent, Positive, Team
 from stagebench.configuration.validation import Settings, parse
 from stagebench.errors import Refusal, suggest
 
@@ -40,7 +41,6 @@ _RESERVED_OPTIONS = frozenset({
     "--log-file", "-kvu", "--kv-unified",
 })  # fmt: skip
 
-Positive = Annotated[int, Field(gt=0)]
 CacheType = Literal["f32", "f16", "bf16", "q8_0", "q4_0"]
 Seconds = Annotated[float, Field(gt=0)]
 
@@ -96,6 +96,9 @@ class Model(Settings):
     total_seconds: Seconds = 7200
     retries: Annotated[int, Field(ge=0, le=20)] = 3
 
+    agent: Agent | None = None
+    team: Team = Team()
+    allow_private: bool = False
     cases: list[str] | None = None
     fallback: bool = False
     variant_of: str | None = None
@@ -224,6 +227,16 @@ class Matrix:
 
     def rig_of(self, name: str) -> Rig:
         return self.rigs[self.models[name].rig or ""]
+
+    def require_private(self, name: str, what: str) -> None:
+        model = self.models[name]
+        if (
+            away := self.rig_of(name).host if model.local else model.hosted and model.base_url
+        ) and not model.allow_private:
+            raise Refusal(
+                f"{self.where(name)} is at {away}, and would be sent {what}. "
+                "Leave it out with --model, or give its entry allow_private = true"
+            )
 
     def where(self, name: str) -> str:
         return _where(self.path, name)

@@ -1,5 +1,6 @@
 """Finding the suite that a command acts on."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +18,10 @@ class Suite:
     @property
     def repos(self) -> Path:
         return self.root / "repos"
+
+    @property
+    def environments(self) -> Path:
+        return self.root / "environments"
 
 
 def enclosing_suite(path: Path) -> Suite | None:
@@ -44,3 +49,10 @@ def default_models_file(suite: Suite) -> Path:
     """models.toml in the current folder, else the suite's, else the shipped one."""
     candidates = [folder / "models.toml" for folder in (Path.cwd(), suite.root, shipped_suite().root)]
     return next((path for path in candidates if path.is_file()), candidates[0])
+
+
+def pytest_arguments(suite: Suite) -> list[str]:
+    """Nothing is taken from a project that the suite happens to lie inside, and nothing is written into the suite."""
+    own = [suite.root / name for name in ("pytest.ini", "pyproject.toml") if (suite.root / name).is_file()]
+    isolation = [f"--rootdir={suite.root}", f"--confcutdir={suite.root}", "-c", str(own[0]) if own else os.devnull]
+    return [*isolation, "-p", "no:cacheprovider", "-p", "stagebench.fixtures"]

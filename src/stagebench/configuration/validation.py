@@ -1,6 +1,6 @@
 """Strict settings objects, and pydantic's complaints put in the user's terms."""
 
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -12,6 +12,15 @@ class Settings(BaseModel):
 
 
 S = TypeVar("S", bound=Settings)
+
+
+def _keys(kind: type[BaseModel], path: tuple[int | str, ...]) -> list[str]:
+    """Those of the table that lies at `path` inside `kind`."""
+    for name in path:
+        field = kind.model_fields.get(str(name))
+        options = [field.annotation, *get_args(field.annotation)] if field else []
+        kind = next((option for option in options if isinstance(option, type) and issubclass(option, BaseModel)), kind)
+    return list(kind.model_fields)
 
 
 def parse(kind: type[S], values: Any, where: str) -> S:
@@ -26,7 +35,8 @@ def parse(kind: type[S], values: Any, where: str) -> S:
         for fault in sorted(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden"):
             key = ".".join(map(str, fault["loc"]))
             if fault["type"] == "extra_forbidden":
-                faults.append(f'{where} has no key "{key}"; {suggest(key, kind.model_fields)}')
+                hint = suggest(str(fault["loc"][-1]), _keys(kind, fault["loc"][:-1]))
+                faults.append(f'{where} has no key "{key}"; {hint}')
             elif fault["type"] == "missing":
                 faults.append(f'{where} needs the key "{key}"')
             elif fault["type"] == "value_error":

@@ -30,7 +30,7 @@ class Examiner:
     def __init__(self, exam: Exam, sandbox: Sandbox, reference: Callable[[], Delivery]) -> None:
         self.exam = exam
         self._reference = reference
-        self._sandbox = sandbox
+        self.sandbox = sandbox
         self._baseline: Baseline | None = None
         self._fault: Unmeasured | None = None
         self._confirmed = False
@@ -38,7 +38,13 @@ class Examiner:
     @cached_property
     def key(self) -> str:
         """Everything that the reference's result depends on."""
-        place = self._sandbox.name, self._sandbox.filesystem.id, platform.node(), platform.release()
+        place = (
+            self.sandbox.name,
+            self.sandbox.filesystem.id,
+            platform.node(),
+            platform.release(),
+            self.sandbox.extras.identity,
+        )
         case = self.exam.case
         return digest(self.exam.judge_digest, dict(case.references[REFERENCE]), case.seed, instrument_digest(), place)
 
@@ -86,7 +92,7 @@ class Examiner:
         limits = Limits(**self.exam.case.marker.limits.model_dump(exclude={"seconds"}))
         with ExitStack() as stack:
             judge = Judge(
-                self.exam.case, baseline, lambda: stack.enter_context(open_workspace(self._sandbox, limits)), log
+                self.exam.case, baseline, lambda: stack.enter_context(open_workspace(self.sandbox, limits)), log
             )
             try:
                 self.exam.body(delivery=delivery, judge=judge)

@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from stagebench.cases.case import Case
@@ -15,7 +15,7 @@ from stagebench.judging.stage import Shell, StageFailed, shorten
 from stagebench.records.delivery import Delivery
 from stagebench.records.result import PASS_MARK, Judgement, Stage
 from stagebench.sandbox.machine import SandboxMachine
-from stagebench.sandbox.workspace import Workspace
+from stagebench.sandbox.workspace import Workspace, WorkspaceError
 
 DELIVERY = "delivery"
 _DETAIL_CHARACTERS = 3000
@@ -50,7 +50,11 @@ class Judge:
                 raise StageFailed(delivery.contract, delivery.detail, delivery.failure_class)
             self._delivery = delivery
             kept = {path: content for path, content in self._files.items() if path not in delivery.removed}
-            self._files = {**kept, **encode_tree(delivery.files), **delivery.state}
+            self._files = {
+                **kept,
+                **encode_tree(delivery.files if self._case.marker.steps == 1 else {}),
+                **delivery.state,
+            }
 
     def check(self, stage: str, passed: object, detail: str = "the check did not hold") -> None:
         """A stage that the body decides itself, from the delivery's text."""
@@ -74,6 +78,34 @@ class Judge:
             if self.points < PASS_MARK:
                 raise StageFailed("wrong_result", f"it scored {self.points:g}, and {PASS_MARK} passes")
 
+    def checklists(self, stage: str, *steps: Mapping[str, str]) -> None:
+        """For each step of a chain, named shell commands that answer yes or no about the files as they were then.
+
+        All are run, each on a fresh copy with the hidden files. The score is the share of yeses; a pass needs all.
+        """
+        with self._stage(stage):
+            shell, answers = self._start_shell(stage), {}
+            for number, checks in enumerate(steps, start=1):
+                prefix = f"{number}/" if len(steps) > 1 else ""
+                done = {p.removeprefix(prefix): t for p, t in self._delivery.files.items() if p.startswith(prefix)}
+                for name, command in checks.items():
+                    answers[f"step {number}: {name}"] = self._check_copy(shell, encode_tree(done), command)
+                    shell.note(f"{'yes' if answers[f'step {number}: {name}'] else 'NO '}  step {number}: {name}")
+            self.points = round(100 * sum(answers.values()) / len(answers), 1)
+            if missed := [name for name, yes in answers.items() if not yes]:
+                raise StageFailed("checks_failed", f"{len(missed)} of {len(answers)} checks said no", tests=missed)
+            self.learned[stage] = StageBaseline(seconds=shell.seconds_used)
+
+    def _check_copy(self, shell: Shell, delivered: Tree, command: str) -> bool:
+        workspace = shell.workspace
+        Seal(workspace).empty()
+        workspace.write({**self._case.start, **delivered, **self._case.hidden})
+        seal = Seal(workspace)
+        succeeded = shell.run(["sh", "-c", command], ".").succeeded
+        if touched := seal.disturbed(list(self._case.hidden)):
+            raise StageFailed("tampering", f"it changed protected files or configuration: {', '.join(touched):.300}")
+        return succeeded
+
     def run(self, stage: str, command: str, *, cwd: str = ".") -> None:
         """A shell command must succeed. What it builds stays."""
         with self._stage(stage):
@@ -88,19 +120,25 @@ class Judge:
                 raise StageFailed("command_failed", f"{command} ended with status {outcome.status}")
             self.learned[stage] = StageBaseline(seconds=shell.seconds_used, disturbed=disturbed)
 
-    def tests(self, stage: str, runner: Runner, *, hidden: bool = False) -> None:
-        """Every test that the reference passes must be reported as passed. The stage leaves nothing behind."""
+    def tests(self, stage: str, runner: Runner, *, hidden: bool = False, ignore: Sequence[str] = ()) -> None:
+        """Every test that the reference passes must be reported as passed. The stage leaves nothing behind.
+
+        `ignore` names tests that count for nothing, such as those that a real repository had failing already.
+        """
         with self._stage(stage):
             shell, token = self._start_shell(stage), secrets.token_hex(12)
             secret = under(runner.folder, self._case.hidden) if hidden else {}
             laid = {**secret, **runner.lay({**self._files, **secret}, token)}
             before = Seal(shell.workspace)
-            shell.workspace.write(laid)
+            try:
+                shell.workspace.write(laid)
+            except WorkspaceError as error:
+                raise StageFailed("tampering", f"it left no place for the tests: {error.detail}") from None
             seal = Seal(shell.workspace)
             findings = runner.run(shell, {**self._files, **secret}, list(secret), token)
             disturbed = seal.disturbed()
             self._refuse_tampering(stage, disturbed)
-            passed = self._require_passes(stage, findings)
+            passed = self._require_passes(stage, findings, set(ignore))
             self._restore(shell.workspace, before, [*laid, *disturbed])
             self.learned[stage] = StageBaseline(seconds=shell.seconds_used, tests=passed, disturbed=disturbed)
 
@@ -145,8 +183,10 @@ class Judge:
         if self._baseline and (paths := sorted(set(disturbed) - set(self._baseline.stages[stage].disturbed))):
             raise StageFailed("tampering", f"it changed protected files or configuration: {', '.join(paths):.300}")
 
-    def _require_passes(self, stage: str, findings: Findings) -> list[str]:
-        passed, failed = findings.having("passed"), findings.having("failed")
+    def _require_passes(self, stage: str, findings: Findings, ignored: set[str]) -> list[str]:
+        passed, failed = (
+            [test for test in findings.having(way) if test not in ignored] for way in ("passed", "failed")
+        )
         expected = self._baseline.stages[stage].tests if self._baseline else passed
         if failed:
             raise StageFailed("tests_failed", f"failed: {', '.join(failed):.600}", tests=failed)
@@ -156,7 +196,7 @@ class Judge:
             raise StageFailed("tests_missing", f"skipped or never run: {', '.join(missing):.600}", tests=missing)
         if not expected:
             raise StageFailed("tests_missing", "the runner found no test")
-        if findings.status != 0:
+        if findings.status != 0 and not findings.having("failed"):
             raise StageFailed("exit_status", f"every test passed, but the runner ended with status {findings.status}")
         return passed
 

@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -35,8 +35,9 @@ class Exam:
     def judge_digest(self) -> str:
         case = self.case
         limits = case.marker.limits.model_dump(exclude_defaults=True)
+        around = [case.environment.model_dump(), dict(case.environment_files)] if case.environment else []
         code = code_behind(self.body, *filter(None, [case.marker.episode]))
-        return digest(JUDGE_VERSION, code, dict(case.start), dict(case.hidden), limits)
+        return digest(JUDGE_VERSION, code, dict(case.start), dict(case.hidden), limits, *around)
 
 
 class _Outliner:
@@ -56,13 +57,21 @@ class _Outliner:
         if self._case.kind != "episode":
             raise Refusal(f"the stage {stage} gives a score, which only an episode has")
 
+    def checklists(self, stage: str, *steps: Mapping[str, str]) -> None:
+        self._add(stage)
+        if len(steps) != self._case.marker.steps or not all(isinstance(checks, dict) and checks for checks in steps):
+            raise Refusal(
+                f"the stage {stage} needs a table of named commands for each of {self._case.marker.steps} step(s)"
+            )
+        self.hidden_used |= set(self._case.hidden)
+
     def run(self, stage: str, command: str, *, cwd: str = ".") -> None:
         self._add(stage)
         if not isinstance(command, str) or not command.strip():
             raise Refusal(f"the stage {stage} needs a shell command, as one string")
         self._require_folder(stage, cwd, [*self._case.start, *self._case.files])
 
-    def tests(self, stage: str, runner: Runner, *, hidden: bool = False) -> None:
+    def tests(self, stage: str, runner: Runner, *, hidden: bool = False, ignore: Sequence[str] = ()) -> None:
         self._add(stage)
         if not isinstance(runner, Runner):
             raise Refusal(f"the stage {stage} needs a runner, such as pytest_suite(), not {runner!r:.60}")

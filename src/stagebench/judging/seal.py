@@ -3,15 +3,9 @@
 from collections.abc import Collection
 from posixpath import basename, dirname
 
+from stagebench.cases.material import is_runner_configuration
 from stagebench.judging.stage import StageFailed
 from stagebench.sandbox.workspace import Workspace, WorkspaceError
-
-# Files that a runner or a compiler obeys merely because they are there.
-_CONFIGURATION = frozenset({
-    "conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "tox.ini", "setup.cfg",
-    "pyproject.toml", "sitecustomize.py", "usercustomize.py", "package.json", ".cargo", "Cargo.toml", "build.rs",
-    "rust-toolchain", "rust-toolchain.toml", "go.mod", "go.work", "Gemfile", ".minitest", "test_helper.rb",
-})  # fmt: skip
 
 
 class Seal:
@@ -19,19 +13,20 @@ class Seal:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._before = workspace.survey()
+        self._before = self._survey()
         self._created: list[str] = []
 
     def disturbed(self, guarded: Collection[str] | None = None) -> list[str]:
         """The files (all, or the guarded ones) that were changed or removed, and any new configuration."""
-        try:
-            after = self._workspace.survey()
-        except WorkspaceError as error:
-            raise StageFailed("tampering", f"it left the workspace unreadable: {error.detail}") from None
+        after = self._survey()
         self._created = [path for path in after if path not in self._before]
         watched = self._before if guarded is None else guarded
         changed = [path for path in watched if after.get(path) != self._before.get(path)]
-        return sorted(changed + [path for path in self._created if basename(path) in _CONFIGURATION])
+        return sorted(changed + [path for path in self._created if is_runner_configuration(basename(path))])
+
+    def empty(self) -> None:
+        self._created = list(self._before)
+        self.remove_created()
 
     def remove_created(self) -> None:
         created = set(self._created)
@@ -40,3 +35,9 @@ class Seal:
             self._workspace.clear_scratch()
         except WorkspaceError as error:
             raise StageFailed("tampering", f"it left files that cannot be removed: {error.detail}") from None
+
+    def _survey(self) -> dict[str, str]:
+        try:
+            return self._workspace.survey()
+        except WorkspaceError as error:
+            raise StageFailed("tampering", f"it left the workspace unreadable: {error.detail}") from None

@@ -68,6 +68,7 @@ class ModelSheet(Frozen):
     price: Price | None = None
     note: str | None = None
     serving: Serving | None = None
+    team_serving: Serving | None = None
 
 
 class CaseSheet(Frozen):

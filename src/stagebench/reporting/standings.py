@@ -29,6 +29,8 @@ class Standing:
     def failed_checks(self) -> list[Check]:
         serving, tools = self.row.model.serving, any(entry.case.uses_tools for entry in self.entries)
         checks = serving.compatibility.checks if serving and serving.compatibility else []
+        agent = self.row.model.identity.get("agent")
+        tools = tools or (agent is not None and "command" not in agent and any(e.case.repository for e in self.entries))
         climbs = any(entry.case.ladder for entry in self.entries)
         touched = {"tools": tools, "levels": climbs}
         return [check for check in checks if not check.passed and touched.get(check.name, True)]

@@ -7,8 +7,9 @@ import subprocess
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
+from stagebench.errors import Refusal
 from stagebench.sandbox.filesystem import JUDGE_UID, JudgeFilesystem
-from stagebench.sandbox.limits import CASE, SCRATCH, SHARED_MEMORY_MIB, Limits, warden_command
+from stagebench.sandbox.limits import SCRATCH, SHARED_MEMORY_MIB, Extras, Limits, warden_command
 from stagebench.sandbox.protocol import Channel, SandboxLost
 
 # The ids that systemd sets aside for short-lived users.
@@ -18,9 +19,16 @@ _SPARE_UIDS = range(61184, 65520)
 class Bubblewrap:
     name = "bwrap"
 
-    def __init__(self, filesystem: JudgeFilesystem, executable: str) -> None:
+    def __init__(self, filesystem: JudgeFilesystem, executable: str, extras: Extras | None = None) -> None:
+        self.extras = extras or Extras()
         self.filesystem = filesystem
         self._executable = executable
+
+    def having(self, extras: Extras) -> "Bubblewrap":
+        return Bubblewrap(self.filesystem, self._executable, extras)
+
+    def on_image(self, image: str) -> "Bubblewrap":
+        raise Refusal(f"the image {image} needs the Docker sandbox; use --sandbox docker, or a set-up command instead")
 
     def prepare(self, say: Callable[[str], None]) -> None:
         """The unpacked filesystem is all that bubblewrap needs."""
@@ -57,7 +65,8 @@ class Bubblewrap:
     def _command(self, limits: Limits, uid: int, passwd: int, as_root: bool) -> list[str]:
         root = str(self.filesystem.root)
         command = [self._executable, "--die-with-parent", "--new-session", "--as-pid-1", "--clearenv"]
-        command += ["--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"]
+        command += ["--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"]
+        command += [] if self.extras.building else ["--unshare-net"]
         command += ["--hostname", "judge", "--cap-drop", "ALL", "--ro-bind", root, "/"]
         if as_root:
             # Inside a user namespace root would still be root to the kernel, which exempts it from the limit on
@@ -73,7 +82,14 @@ class Bubblewrap:
             command += ["--unshare-user", "--disable-userns", "--uid", str(uid), "--gid", str(uid)]
         command += ["--proc", f"{top}/proc", "--dev", f"{top}/dev"]
         command += ["--perms", "0644", "--ro-bind-data", str(passwd), f"{top}/etc/passwd"]
-        for folder, mib in ((CASE, limits.disk_mib), (SCRATCH, limits.disk_mib), ("/dev/shm", SHARED_MEMORY_MIB)):
+        for place, source in self.extras.mounts.items():
+            command += ["--ro-bind", str(source), top + place]
+        for path in ("/etc/resolv.conf", "/etc/hosts") if self.extras.building else ():
+            command += ["--ro-bind-try", path, top + path]
+        for folder, mib in {
+            **dict.fromkeys(self.extras.writable, limits.disk_mib),
+            "/dev/shm": SHARED_MEMORY_MIB,
+        }.items():
             command += ["--perms", "1777", "--size", str(mib << 20), "--tmpfs", top + folder]
         command += ["--remount-ro", f"{top}/dev", "--chdir", "/"]
         return [*command, "--", *enter, *warden_command(limits, rlimit_processes=True)]

@@ -6,6 +6,7 @@ import subprocess
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import Any
 
 import docker
@@ -15,13 +16,14 @@ from filelock import FileLock
 
 from stagebench.errors import Refusal
 from stagebench.sandbox.filesystem import JUDGE_UID, JudgeFilesystem
-from stagebench.sandbox.limits import CASE, SCRATCH, SHARED_MEMORY_MIB, Limits, warden_command
+from stagebench.sandbox.limits import SHARED_MEMORY_MIB, Extras, Limits, warden_command
 from stagebench.sandbox.protocol import Channel, SandboxLost
 
 LABEL = "stagebench.sandbox"
 _ENGINE_ERRORS = (docker.errors.DockerException, OSError)
 _FRAME_HEADER = struct.Struct(">BxxxL")
 _STDOUT = 1
+_OURS = "/.judge"
 
 
 def connect() -> docker.APIClient:
@@ -34,10 +36,27 @@ def connect() -> docker.APIClient:
 class Docker:
     name = "docker"
 
-    def __init__(self, filesystem: JudgeFilesystem, api: docker.APIClient) -> None:
+    def __init__(self, filesystem: JudgeFilesystem, api: docker.APIClient, extras: Extras | None = None) -> None:
+        self.extras = extras or Extras()
         self.filesystem = filesystem
         self._api = api
         self._image = f"stagebench-judge:{filesystem.id}"
+
+    def having(self, extras: Extras) -> "Docker":
+        return Docker(self.filesystem, self._api, extras)
+
+    def on_image(self, image: str) -> "Docker":
+        inspect: Callable[[str], dict[str, Any]] = self._api.inspect_image
+        try:
+            try:
+                found = inspect(image)
+            except docker.errors.ImageNotFound:
+                self._api.pull(image)
+                found = inspect(image)
+        except _ENGINE_ERRORS as error:
+            raise Refusal(f"Docker has no image {image}, and could not pull it: {error}") from None
+        settings = dict(setting.split("=", 1) for setting in (found["Config"] or {}).get("Env") or [])
+        return self.having(replace(self.extras, image=found["Id"], variables={**self.extras.variables, **settings}))
 
     def prepare(self, say: Callable[[str], None]) -> None:
         """Import the judge filesystem as an image if it is not there, and drop containers that never started."""
@@ -90,13 +109,20 @@ class Docker:
 
     def _create(self, limits: Limits) -> str:
         # The warden's watch is the limit on memory and processes; these stand behind it. Files count as memory here.
-        ceiling = (limits.memory_mib * 3 // 2 + 2 * limits.disk_mib + SHARED_MEMORY_MIB + 256) << 20
+        extras, python = self.extras, ["/usr/bin/python3"]
+        mounts = dict(extras.mounts)
+        if extras.image:
+            # The image may have no Python, or an old one, so the warden brings the judge filesystem's along.
+            mounts[_OURS], root = self.filesystem.root, self.filesystem.root
+            loader = next(root.glob("usr/lib/*/ld-linux*.so*")).relative_to(root)
+            python = [f"{_OURS}/{loader}", "--library-path", f"{_OURS}/{loader.parent}", f"{_OURS}/usr/bin/python3"]
+        network: dict[str, Any] = {"network_mode": "none", "dns": ["127.0.0.1"], "dns_search": ["."]}
+        ceiling = (limits.memory_mib * 3 // 2 + len(extras.writable) * limits.disk_mib + SHARED_MEMORY_MIB + 256) << 20
         mount = f"rw,exec,nosuid,nodev,size={limits.disk_mib}m,mode=1777"
         host = self._api.create_host_config(
             auto_remove=True,
-            network_mode="none",
-            dns=["127.0.0.1"],
-            dns_search=["."],
+            **({"network_mode": "host"} if extras.building else network),
+            mounts=[docker.types.Mount(place, str(source), "bind", read_only=True) for place, source in mounts.items()],
             read_only=True,
             cap_drop=["ALL"],
             security_opt=["no-new-privileges"],
@@ -105,13 +131,15 @@ class Docker:
             memswap_limit=ceiling,
             pids_limit=2 * limits.processes,
             shm_size=SHARED_MEMORY_MIB << 20,
-            tmpfs={CASE: mount, SCRATCH: mount},
+            tmpfs=dict.fromkeys(extras.writable, mount),
             log_config=docker.types.LogConfig(type="none"),
         )
         # With stdin_open and no detach, the engine closes the warden's input when this process lets go of it.
         created = self._api.create_container(
-            self._image,
-            warden_command(limits, rlimit_processes=False),
+            extras.image or self._image,
+            warden_command(limits, rlimit_processes=False, python=python),
+            entrypoint=[""],
+            working_dir="/",
             user=f"{JUDGE_UID}:{JUDGE_UID}",
             hostname="judge",
             stdin_open=True,

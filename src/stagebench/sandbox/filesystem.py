@@ -23,15 +23,15 @@ TOOLCHAINS = (
     "rustc", "cargo", "ruby", "ruby-railties", "ruby-actionpack", "ruby-activerecord", "ruby-minitest", "ruby-sqlite3",
     "puma", "sqlite3", "python3", "python3-pytest", "nodejs", "golang-go",
 )  # fmt: skip
-_SUPPORT = ("gcc", "libc6-dev", "make", "git", "tzdata")
+_SUPPORT = ("gcc", "libc6-dev", "make", "git", "tzdata", "ca-certificates", "python3-pip", "python3-venv")
 _LEFT_OUT = ("/usr/share/doc/*", "/usr/share/man/*", "/usr/share/info/*", "/usr/share/locale/*")
 
 # Runs inside the new root. Go takes 12 s to compile its standard library, so that is done here once, and a wrapper
 # gives each judgement a cache of its own that links to the result.
 _FINISH = rf"""
 set -e
-mkdir -p /case
-chmod 1777 /case
+mkdir -m 1777 /case /env /agent
+ln -s env/node_modules /node_modules
 echo 'judge:x:{JUDGE_UID}:{JUDGE_UID}::/tmp:/bin/sh' >> /etc/passwd
 echo 'judge:x:{JUDGE_UID}:' >> /etc/group
 printf '127.0.0.1 localhost judge\n::1 localhost\n' > /etc/hosts

@@ -1,11 +1,14 @@
 """What a sandbox allows."""
 
 import os
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 CASE = "/case"
 SCRATCH = "/tmp"
+DEPENDENCIES = "/env"
+AGENT = "/agent"
 SHARED_MEMORY_MIB = 64
 
 
@@ -22,7 +25,29 @@ class Limits:
         return 256 + 16 * (os.cpu_count() or 1)
 
 
-def warden_command(limits: Limits, *, rlimit_processes: bool) -> list[str]:
+@dataclass(frozen=True)
+class Extras:
+    """What a sandbox has beyond the judge filesystem."""
+
+    mounts: Mapping[str, Path] = field(default_factory=dict)
+    """Folders of the host, read-only, by their place in the sandbox."""
+    variables: Mapping[str, str] = field(default_factory=dict)
+    image: str | None = None
+    building: str | None = None
+    """Set only for a user's own set-up command: the folder that it fills. Only then is there a network."""
+
+    @property
+    def writable(self) -> list[str]:
+        return [CASE, SCRATCH, *filter(None, [self.building])]
+
+    @property
+    def identity(self) -> list[object]:
+        return [{place: path.name for place, path in self.mounts.items()}, dict(self.variables), self.image]
+
+
+def warden_command(
+    limits: Limits, *, rlimit_processes: bool, python: Sequence[str] = ("/usr/bin/python3",)
+) -> list[str]:
     source = Path(__file__).with_name("warden.py").read_text()
     numbers = (limits.memory_mib << 20, limits.output_mib << 20, limits.processes, int(rlimit_processes))
-    return ["/usr/bin/python3", "-I", "-S", "-c", source, *map(str, numbers)]
+    return [*python, "-I", "-S", "-c", source, *map(str, numbers)]

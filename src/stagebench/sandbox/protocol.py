@@ -6,7 +6,7 @@ from typing import Protocol
 
 from stagebench.errors import Unmeasured
 from stagebench.sandbox.filesystem import JudgeFilesystem
-from stagebench.sandbox.limits import Limits
+from stagebench.sandbox.limits import Extras, Limits
 
 
 class SandboxLost(Unmeasured):
@@ -28,6 +28,13 @@ class Channel(Protocol):
 class Sandbox(Protocol):
     name: str
     filesystem: JudgeFilesystem
+    extras: Extras
+
+    def having(self, extras: Extras) -> "Sandbox":
+        """The same back end, with these in place of its own."""
+
+    def on_image(self, image: str) -> "Sandbox":
+        """The same back end, with a user's Docker image in place of the judge filesystem."""
 
     def prepare(self, say: Callable[[str], None]) -> None:
         """Whatever the back end does once, before its first sandbox of a run."""

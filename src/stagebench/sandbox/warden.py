@@ -41,10 +41,14 @@ def write(files: dict[str, str]) -> None:
         os.utime(path, (past, past))
 
 
-def read(path: str, limit: int) -> str | None:
+def read(path: str, limit: int, offset: int = 0) -> str | None:
     try:
         with open(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as stream:
-            return encode(stream.read(limit)) if stat.S_ISREG(os.fstat(stream.fileno()).st_mode) else None
+            info = os.fstat(stream.fileno())
+            if not stat.S_ISREG(info.st_mode):
+                return None
+            stream.seek(offset)
+            return encode(stream.read(min(limit, info.st_size)))
     except OSError:
         return None
 
@@ -137,7 +141,40 @@ def end_all() -> None:
             return
 
 
-def run(argv: list[str], cwd: str, env: dict[str, str], seconds: float) -> dict[str, object]:
+def relay(listener: "Any") -> bool:
+    """Hands one HTTP request to the host, and its answer back. False if the host wants the command stopped."""
+    connection = listener.accept()[0]
+    connection.settimeout(10)
+    with connection, connection.makefile("rb") as stream:
+        try:
+            method, path = stream.readline(2000).decode("latin-1").split()[:2]
+            length = 0
+            for _ in range(200):
+                name, _, value = stream.readline(16000).lower().partition(b":")
+                if not name.strip():
+                    break
+                if name == b"content-length":
+                    length = min(max(int(value), 0), 1 << 25)
+                if name == b"expect":
+                    connection.sendall(b"HTTP/1.1 100 Continue\r\n\r\n")
+            body = stream.read(length)
+        except (OSError, ValueError):
+            return True
+        print(json.dumps({"relay": [method, path, encode(body)]}), flush=True)
+        answer = json.loads(sys.stdin.buffer.readline() or os._exit(1))
+        try:
+            connection.sendall(binascii.a2b_base64(answer or ""))
+        except OSError:
+            return True
+        return answer is not None
+
+
+def run(argv: list[str], cwd: str, env: dict[str, str], seconds: float, port: int = 0) -> dict[str, object]:
+    listener = None
+    if port:
+        import socket
+
+        listener = socket.create_server(("127.0.0.1", port))
     (out, out_end), (err, err_end) = os.pipe(), os.pipe()
     started = time.monotonic()
     child = os.fork()
@@ -147,7 +184,7 @@ def run(argv: list[str], cwd: str, env: dict[str, str], seconds: float) -> dict[
     os.close(err_end)
     ended = os.pidfd_open(child)
     output = {out: bytearray(), err: bytearray()}
-    watched = [0, ended, out, err]
+    watched = [0, ended, out, err, *([listener.fileno()] if listener else [])]
     status = limit = None
     next_watch = started + WATCH_SECONDS
     while status is None and limit is None:
@@ -159,6 +196,12 @@ def run(argv: list[str], cwd: str, env: dict[str, str], seconds: float) -> dict[
             output[pipe] += chunk
             if not chunk:
                 watched.remove(pipe)
+        if listener and listener.fileno() in ready:
+            asked = time.monotonic()
+            if not relay(listener):
+                limit = "stopped"
+                break
+            seconds += time.monotonic() - asked  # the model's time is not the command's
         # Orphans are reaped here too, or they would count against the limit on processes.
         while status is None and (reaped := os.waitpid(-1, os.WNOHANG))[0]:
             if reaped[0] == child:
@@ -177,6 +220,8 @@ def run(argv: list[str], cwd: str, env: dict[str, str], seconds: float) -> dict[
             data += chunk
         os.close(pipe)
     os.close(ended)
+    if listener:
+        listener.close()
     if limit is None and disk_full():
         limit = "disk"
     streams = {"stdout": encode(output[out]), "stderr": encode(output[err])}

@@ -3,7 +3,7 @@
 import base64
 import json
 import stat
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from posixpath import join
@@ -33,6 +33,25 @@ ENVIRONMENT = {
 }
 
 
+RELAY_PORT = 11500
+
+
+@dataclass(frozen=True)
+class HttpAnswer:
+    status: int
+    content_type: str
+    body: str
+
+    def encoded(self) -> bytes:
+        body = self.body.encode()
+        fields = f"Content-Type: {self.content_type}\r\nContent-Length: {len(body)}\r\nConnection: close"
+        return f"HTTP/1.1 {self.status} Relayed\r\n{fields}\r\n\r\n".encode() + body
+
+
+Relay = Callable[[str, str, str], HttpAnswer | None]
+"""From a method, a path and a body. None stops the command."""
+
+
 class WorkspaceError(SandboxLost):
     """The sandbox is alive, but its files could not be read or written."""
 
@@ -58,8 +77,9 @@ class Outcome:
 class Workspace:
     """Relative paths start at the case's folder. All of it lives in the sandbox's memory, never on the host's disk."""
 
-    def __init__(self, channel: Channel) -> None:
+    def __init__(self, channel: Channel, variables: Mapping[str, str] | None = None) -> None:
         self._channel = channel
+        self._variables = {**ENVIRONMENT, **(variables or {})}
 
     def write(self, files: Mapping[str, bytes]) -> None:
         self._ask("write", files={join(CASE, path): base64.b64encode(data).decode() for path, data in files.items()})
@@ -68,6 +88,9 @@ class Workspace:
         """The start of a regular file as text, or None if there is no such file."""
         content = self._ask("read", path=join(CASE, path), limit=limit)
         return None if content is None else _text(content)
+
+    def read_bytes(self, path: str, limit: int, offset: int) -> bytes:
+        return base64.b64decode(self._ask("read", path=join(CASE, path), limit=limit, offset=offset) or "")
 
     def files(self) -> list[str]:
         """The regular files in the case's folder."""
@@ -91,22 +114,47 @@ class Workspace:
         return {path.removeprefix(f"{CASE}/"): signature for path, signature in self._ask("survey").items()}
 
     def run(
-        self, argv: Sequence[str], *, seconds: float, cwd: str = ".", env: Mapping[str, str] | None = None
+        self,
+        argv: Sequence[str],
+        *,
+        seconds: float,
+        cwd: str = ".",
+        env: Mapping[str, str] | None = None,
+        relay: Relay | None = None,
     ) -> Outcome:
-        """Run a command. Every process that it started has ended when this returns."""
-        environment = {**ENVIRONMENT, **(env or {})}
-        done = self._ask("run", argv=list(argv), cwd=join(CASE, cwd), env=environment, seconds=seconds)
+        """Run a command. Every process that it started has ended when this returns.
+
+        `relay` answers the HTTP requests that the command makes to RELAY_PORT on its own loopback.
+        """
+        environment = {**self._variables, **(env or {})}
+        done = self._ask(
+            "run",
+            relay,
+            argv=list(argv),
+            cwd=join(CASE, cwd),
+            env=environment,
+            seconds=seconds,
+            port=RELAY_PORT if relay else 0,
+        )
         return Outcome(done["status"], done["limit"], done["seconds"], _text(done["stdout"]), _text(done["stderr"]))
 
-    def _ask(self, action: str, **arguments: Any) -> Any:
-        self._channel.send(json.dumps({"action": action, **arguments}).encode() + b"\n")
-        line = bytearray()
-        while not line.endswith(b"\n"):
-            line += self._channel.receive(arguments.get("seconds", 0) + _GRACE_SECONDS)
-        answer = json.loads(line)
+    def _ask(self, action: str, relay: Relay | None = None, **arguments: Any) -> Any:
+        patience = arguments.get("seconds", 0) + _GRACE_SECONDS
+        answer = self._exchange({"action": action, **arguments}, patience)
+        while relay and "relay" in answer:
+            method, path, body = answer["relay"]
+            relayed = relay(method, path, _text(body))
+            answer = self._exchange(relayed and base64.b64encode(relayed.encoded()).decode(), patience)
         if "error" in answer:
             raise WorkspaceError(f"the workspace failed to {action}: {answer['error']:.300}")
         return answer["result"]
+
+    def _exchange(self, message: object, seconds: float) -> Any:
+        self._channel.send(json.dumps(message).encode() + b"\n")
+        line = bytearray()
+        while not line.endswith(b"\n"):
+            line += self._channel.receive(seconds)
+        return json.loads(line)
 
 
 def _text(encoded: str) -> str:
@@ -116,4 +164,4 @@ def _text(encoded: str) -> str:
 @contextmanager
 def open_workspace(sandbox: Sandbox, limits: Limits) -> Iterator[Workspace]:
     with sandbox.start(limits) as channel:
-        yield Workspace(channel)
+        yield Workspace(channel, sandbox.extras.variables)

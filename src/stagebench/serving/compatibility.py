@@ -115,7 +115,7 @@ class _Checker:
 
     def _prompt(self, greeting: Reply) -> tuple[bool, str]:
         client = self._client
-        if client.llama_cpp and client.count_tokens(client.body(self._request(_GREETING))):
+        if client.llama_cpp and client.retrying(lambda: client.count_tokens(client.body(self._request(_GREETING))), []):
             return True, "each prompt is counted first, and compared with what the server read"
         words = max(self._longest_prompt // 3, 200)
         if client.context:

@@ -38,7 +38,10 @@ class Endpoint:
             default_headers={"OpenAI-Organization": openai.omit, "OpenAI-Project": openai.omit},  # type: ignore[dict-item]
             max_retries=0,
             timeout=openai.Timeout(min(model.idle_seconds, model.total_seconds), connect=10),
-            http_client=openai.DefaultHttpxClient(trust_env=model.hosted, follow_redirects=False),
+            # llama-server drops a connection after a stream, so a kept one would fail the next request.
+            http_client=openai.DefaultHttpxClient(
+                trust_env=model.hosted, follow_redirects=False, headers={"Connection": "close"}
+            ),
         )
 
     def close(self) -> None:

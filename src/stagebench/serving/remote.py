@@ -39,8 +39,8 @@ class RemoteSite:
     def describe(self, name: str) -> ModelSheet:
         return ModelSheet.model_validate(self._before_the_run("describe", name))
 
-    def open(self, name: str, earlier: Serving | None, longest_prompt: int, slots: int) -> None:
-        self._call("open", name, earlier and dumped(earlier), longest_prompt, slots)
+    def open(self, name: str, earlier: Serving | None, longest_prompt: int, team: bool) -> None:
+        self._call("open", name, earlier and dumped(earlier), longest_prompt, team)
 
     def ask(self, name: str, request: Request) -> Reply:
         return Reply.model_validate(self._call("ask", name, dumped(request)))

@@ -24,7 +24,7 @@ LARGE_DOWNLOAD = 2**30
 # What an entry may change between two sittings of one run, because none of it shapes a reply.
 _NOT_IDENTITY = {
     "gguf", "api_key_env", "concurrency", "load_seconds", "idle_seconds", "total_seconds", "retries", "cases",
-    "fallback", "variant_of", "price", "note", "allow_private", "harness", "guidance",
+    "fallback", "variant_of", "price", "note", "allow_private", "agent",
 }  # fmt: skip
 
 
@@ -43,7 +43,7 @@ class Site(Protocol):
     def describe(self, name: str) -> ModelSheet:
         """Refuses an entry that could not run."""
 
-    def open(self, name: str, earlier: Serving | None, longest_prompt: int, slots: int) -> None: ...
+    def open(self, name: str, earlier: Serving | None, longest_prompt: int, team: bool) -> None: ...
 
     def ask(self, name: str, request: Request) -> Reply: ...
 
@@ -139,13 +139,16 @@ class LocalSite:
         identity |= self._rig.model_dump(include={"vram_cap_gib", "threads", "env"}, exclude_defaults=True)
         return {"quantization": weights.quantization, "text_suite_only": weights.sees_images, "rig": model.rig or ""}
 
-    def open(self, name: str, earlier: Serving | None, longest_prompt: int, slots: int) -> None:
+    def open(self, name: str, earlier: Serving | None, longest_prompt: int, team: bool) -> None:
         from stagebench.serving.station import Launch, Station  # the openai client takes a second to import
 
         model, launch = self._matrix.models[name], None
         if model.local:
             path = self.weights(name)
-            launch = Launch(self.llama, path, self.device(name), context_for(model, inspect_weights(path)), slots)
+            context, slots = context_for(model, inspect_weights(path)), model.team.slots if team else 1
+            if team and model.team.context:
+                context = model.team.context * slots
+            launch = Launch(self.llama, path, self.device(name), context, slots)
         self._stations[name] = Station(model, self._rig, launch)
         self._stations[name].open(earlier, longest_prompt)
 

@@ -184,7 +184,7 @@ class Station:
                     prompt_cache=False,
                 )
         if isinstance(context, int) and context > 0:
-            self._client.context = min(context, self._model.context or context)
+            self._client.context = context if self._launch else min(context, self._model.context or context)
         self._note(context=self._client.context)
 
     def _note_peak(self) -> None:

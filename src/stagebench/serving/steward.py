@@ -28,7 +28,7 @@ class Orders:
     """The model of each pytest item, in order."""
     sheets: Mapping[str, ModelSheet]
     longest_prompt: int
-    slots: int = 1
+    team: bool = False
     parallel: bool = False
 
 
@@ -51,7 +51,9 @@ class Steward:
             )
             for rig in sites
         }
-        self._serving = {name: sheet.serving for name, sheet in orders.sheets.items()}
+        self._serving = {
+            name: sheet.team_serving if orders.team else sheet.serving for name, sheet in orders.sheets.items()
+        }
         self._running: set[str] = set()
         self._finished: set[str] = set()
         self._holders: dict[str, set[str]] = defaultdict(set)
@@ -150,7 +152,7 @@ class Steward:
             site = self._sites[self._rig(name)]
             self._open.add(name)
             try:
-                site.open(name, self._serving[name], self._orders.longest_prompt, self._orders.slots)
+                site.open(name, self._serving[name], self._orders.longest_prompt, self._orders.team)
             except (Unmeasured, Refusal) as error:
                 self._faults[name] = error if isinstance(error, Unmeasured) else Unmeasured("load", str(error))
                 self._shut(name)
@@ -188,8 +190,11 @@ class Steward:
         return serving
 
     def _announce(self, name: str, serving: Serving) -> None:
-        wanted = self._matrix.models[name].context
-        if wanted and serving.context and serving.context < wanted // self._orders.slots:
+        model = self._matrix.models[name]
+        wanted = model.team.context if self._orders.team else model.context
+        if self._orders.team and serving.slots:
+            self._say(f"{name} has {serving.slots} slot(s) for its team, each with a context of {serving.context}")
+        if wanted and serving.context and serving.context < wanted:
             self._say(f"{name} has a context of {serving.context}, not the {wanted} that its entry asks for")
         for check in serving.compatibility.checks if serving.compatibility else []:
             if not check.passed:

@@ -24,6 +24,7 @@ class Journal:
         self._counts: Counter[str] = Counter()
         self._lock = threading.Lock()
         self.replies: list[Reply] = []
+        self.replayed = False
 
     def ask(self, request: Request, lane: str = "reply") -> Reply:
         """Requests that run at once take a lane each, so that their order in a lane is the same every time."""
@@ -34,12 +35,29 @@ class Journal:
             reply = self._fresh(request, path)
             self._shelf.write(f"{self._folder}/{path}", reply.model_dump_json(), True)
         else:
+            self.replayed = True
             try:
                 reply = Reply.model_validate(json.loads(saved))
             except (ValueError, ValidationError):
                 raise Unmeasured("damaged_reply", f"{self._folder}/{path} is damaged; remove it to ask again") from None
         self.replies.append(reply)
         return reply
+
+    def recall(self) -> None:
+        """Reads back every saved reply, for work that is finished and will not ask for them again."""
+        while self._next_is_saved():
+            self.ask(Request(messages=[], level="", seed=0, budget=0))
+
+    def _next_is_saved(self) -> bool:
+        while self.read(f"replies/reply-{self._counts['reply'] + 1}-context-full.txt") is not None:
+            self._counts["reply"] += 1
+        return self.read(f"replies/reply-{self._counts['reply'] + 1}.json") is not None
+
+    def within(self, name: str) -> "Journal":
+        """For one part of the attempt. Its replies count as the attempt's."""
+        part = Journal(self._shelf, f"{self._folder}/{name}", self._ask)
+        part.replies = self.replies
+        return part
 
     def _fresh(self, request: Request, path: str) -> Reply:
         """A context that fills in mid-conversation is part of the result, so it is saved like a reply."""

@@ -12,6 +12,7 @@ from stagebench.judging.examiner import Examiner
 from stagebench.judging.outline import Exam
 from stagebench.records.delivery import Delivery
 from stagebench.records.reply import Reply, ToolCall
+from stagebench.sandbox.layers import with_environment
 from stagebench.sandbox.protocol import Sandbox
 from stagebench.solvers.protocol import Sitting
 from stagebench.solvers.single_reply import solution_in
@@ -30,6 +31,7 @@ class _Nowhere:
 def examiner_for(exam: Exam, sandbox: Sandbox, seed: int | None = None) -> Examiner:
     if seed is not None:
         exam = replace(exam, case=replace(exam.case, seed=seed))
+    sandbox = with_environment(sandbox, exam.case.environment, exam.case.environment_files)
     return Examiner(exam, sandbox, lambda: named_answer(exam.case, REFERENCE, sandbox))
 
 
@@ -59,6 +61,8 @@ def idle_answers(case: Case, sandbox: Sandbox) -> Iterator[tuple[str, Delivery]]
 
 def as_reply(case: Case, files: Mapping[str, str]) -> Delivery:
     """By way of the delivery reader, so that it is proved along with the stages."""
+    if case.marker.steps > 1:
+        return Delivery(files)
     return solution_in(file_blocks(dict(files)), case).delivery
 
 

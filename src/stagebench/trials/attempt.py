@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from stagebench.cases.case import Case
@@ -17,7 +17,7 @@ _ELISION = re.compile(
     r"(?:unchanged|same|as before|as they were|omitted|code|methods|file)",
     re.IGNORECASE | re.MULTILINE,
 )
-# difflib is quadratic at worst, and a file this long is better read whole.
+# difflib is quadratic at worst, so a longer file is shown as replaced whole.
 _LONGEST_DIFFED = 5000
 
 Keep = Callable[[str, str], None]
@@ -26,11 +26,11 @@ Keep = Callable[[str, str], None]
 def assess(examiner: Examiner, solution: Solution, keep: Keep) -> Attempt:
     """Judges the delivery, and then any recovered code. `keep` is given each file worth saving."""
     case, delivery = examiner.exam.case, solution.delivery
-    files = solution.recovered or {**delivery.files, **dict.fromkeys(delivery.removed, "")}
+    files = solution.recovered or delivery.files
     for path, text in files.items():
         keep(f"files/{path}", text)
-    if files:
-        keep("changes.diff", diff(case, files))
+    if files or delivery.removed:
+        keep("changes.diff", diff(case, files, delivery.removed))
     judgement = examiner.judge(delivery, lambda stage, text: keep(f"logs/{stage}.log", text))
     fields: dict[str, Any] = {**dict(judgement), "contract": delivery.contract}
     fields["likely_elided"] = likely_elided(case, files)
@@ -47,15 +47,27 @@ def _before(case: Case, path: str) -> str:
     return as_text(case.start.get(path, b"")) or ""
 
 
-def diff(case: Case, files: Mapping[str, str]) -> str:
+def diff(case: Case, files: Mapping[str, str], removed: Sequence[str] = ()) -> str:
+    """In the form that git applies."""
     pieces = []
-    for path, text in files.items():
-        old, new = _before(case, path).split("\n"), text.split("\n")
-        if max(len(old), len(new)) > _LONGEST_DIFFED and old != new:
-            pieces.append(f"--- a/{path}\n+++ b/{path}\n(too long to compare; see files/)")
+    for path, text in {**files, **dict.fromkeys(removed, "")}.items():
+        old, new = (re.findall(r".*\n|.+", side) for side in (case.start.get(path, b"").decode(errors="replace"), text))
+        if old == new and path in case.start and path not in removed:
+            continue
+        names = f"a/{path}" if path in case.start else "/dev/null", "/dev/null" if path in removed else f"b/{path}"
+        pieces.append(f"diff --git a/{path} b/{path}\n")
+        if "/dev/null" in names:
+            pieces.append(f"{'deleted' if path in removed else 'new'} file mode 100644\n")
+        if max(len(old), len(new)) > _LONGEST_DIFFED:
+            pieces += [f"--- {names[0]}\n+++ {names[1]}\n", *_one_hunk(old, new)]
         else:
-            pieces += difflib.unified_diff(old, new, f"a/{path}", f"b/{path}", lineterm="")
-    return "".join(f"{line}\n" for line in pieces)
+            pieces += difflib.unified_diff(old, new, *names)
+    return "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in pieces)
+
+
+def _one_hunk(old: list[str], new: list[str]) -> list[str]:
+    head = f"@@ -{min(len(old), 1)},{len(old)} +{min(len(new), 1)},{len(new)} @@\n"
+    return [head, *(f"-{line}" for line in old), *(f"+{line}" for line in new)]
 
 
 def likely_elided(case: Case, files: Mapping[str, str]) -> list[str]:

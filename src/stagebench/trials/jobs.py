@@ -1,15 +1,18 @@
 """What a command can ask pytest to do with each case, in place of a benchmark."""
 
+import base64
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
+from stagebench.cases.case import Case
+from stagebench.cases.material import as_text
 from stagebench.cases.prompt import case_prompt
 from stagebench.configuration.files import read_text
 from stagebench.errors import Refusal, Unmeasured
 from stagebench.judging.outline import Exam
-from stagebench.records.base import Frozen, dumped
+from stagebench.records.base import Frozen, digest, dumped
 from stagebench.records.sheet import Sheet
 from stagebench.sandbox.protocol import Sandbox
 from stagebench.solvers.single_reply import solution_in
@@ -20,8 +23,34 @@ from stagebench.trials.rejudging import Rejudged, rejudge_case
 from stagebench.trials.verification import Verification, verify
 
 
+class Material(Frozen):
+    """What tuning must know of a case. Its answers and hidden tests are here only as fingerprints."""
+
+    id: str
+    position: int | None
+    private: bool
+    environment: str | None
+    paths: list[str]
+    unfixed: dict[str, str]
+    answers: list[str]
+
+
+def _material(case: Case) -> Material:
+    start = {path: as_text(case.start.get(path, b"")) for path in [*case.files, *case.hidden]}
+    secrets = [
+        *((p, as_text(data)) for p, data in case.hidden.items()),
+        *(f for r in case.references.values() for f in r.items()),
+    ]
+    return Material(
+        **case.marker.model_dump(include={"id", "position", "private", "environment"}),
+        paths=list(case.start)[:200],
+        unfixed={path: text for path in case.files if (text := start[path])},
+        answers=[digest(path, text) for path, text in secrets if text != start.get(path)],
+    )
+
+
 class Job(Frozen):
-    name: Literal["describe", "prompt", "judge", "verify", "rejudge"]
+    name: Literal["describe", "prompt", "material", "start", "judge", "verify", "rejudge"]
     path: str = ""
     """The reply to judge, or the run to judge again."""
     finish_reason: str = "stop"
@@ -37,12 +66,16 @@ class Job(Frozen):
             return {**facts, "stages": exam.stages, "path": str(case.folder)}
         if self.name == "prompt":
             return {"prompt": case_prompt(case)}
+        if self.name == "material":
+            return dumped(_material(case)) if case.repository and not case.marker.defective else {}
+        if self.name == "start":
+            return {"tree": {path: base64.b64encode(data).decode() for path, data in case.start.items()}}
         if self.name == "verify":
             if case.marker.defective:
                 return {**dumped(Verification(case=case.id)), "defective": case.marker.defective}
             return dumped(verify(exam, sandbox(), afresh=self.afresh))
         if self.name == "judge":
-            if case.kind != "files":
+            if case.kind != "files" or case.marker.steps > 1:
                 raise Refusal(f"{case.id} takes several turns, so one reply cannot answer it")
             solution = solution_in(read_text(Path(self.path)), case, self.finish_reason)
             return dumped(assess(examiner_for(exam, sandbox()), solution, lambda name, text: None))

@@ -8,7 +8,6 @@ from stagebench.judging.examiner import Examiner
 from stagebench.records.delivery import Delivery
 from stagebench.records.result import Attempt, Record, Trial
 from stagebench.records.sheet import ModelSheet
-from stagebench.sandbox.protocol import Sandbox
 from stagebench.solvers.protocol import Sitting, Solution
 from stagebench.store.folder import store_record, stored_record
 from stagebench.store.journal import Ask, Journal
@@ -25,7 +24,6 @@ class Bench:
     """Everything that a trial works with."""
 
     examiner: Examiner
-    sandbox: Sandbox
     model: ModelSheet
     shelf: Shelf
     ask: Ask
@@ -66,7 +64,7 @@ def _attempt(trial: Trial, bench: Bench, number: int, level: str) -> Attempt:
     seed = entry.get("seed", 1) + _SEEDS_PER_REPETITION * (trial.repetition - 1) + bench.model.levels.index(level)
     journal = Journal(bench.shelf, folder, bench.ask)
     wording = {key: entry[key] for key in ("system", "instruction", "max_turns") if key in entry}
-    sitting = Sitting(journal, bench.sandbox, level, seed, case.rules.budget, **wording)
+    sitting = Sitting(journal, bench.examiner.sandbox, level, seed, case.rules.budget, **wording)
     solution = Solution(Delivery())
     try:
         try:

@@ -12,7 +12,7 @@ from stagebench.errors import Refusal
 from stagebench.judging.outline import Exam
 from stagebench.records.base import digest
 from stagebench.records.result import Trial, group_name
-from stagebench.records.sheet import OTHER_WORK, CaseSheet, Machine, ModelSheet, RigSheet, Sheet
+from stagebench.records.sheet import CaseSheet, Machine, ModelSheet, RigSheet, Sheet
 from stagebench.sandbox.filesystem import TOOLCHAINS
 from stagebench.sandbox.protocol import Sandbox
 
@@ -30,7 +30,7 @@ def case_sheet(exam: Exam, data_seed: int) -> CaseSheet:
         series=case.marker.series,
         stages=exam.stages,
         ladder=case.rules.ladder,
-        repository=case.kind == "files" and case.marker.family not in OTHER_WORK,
+        repository=case.repository,
         separate=case.marker.separate,
         uses_tools=case.kind == "episode",
         note=case.marker.note,
@@ -84,8 +84,8 @@ def continued(earlier: Sheet, new: Sheet, folder: Path) -> Sheet:
         raise Refusal(
             f"{folder} cannot be resumed, because since it began:{listed}\nRun first: stagebench rejudge {folder}"
         )
-    served = {name: model.serving for name, model in earlier.models.items()}
-    models = {name: model.model_copy(update={"serving": served.get(name)}) for name, model in new.models.items()}
+    served = {name: {"serving": m.serving, "team_serving": m.team_serving} for name, m in earlier.models.items()}
+    models = {name: model.model_copy(update=served.get(name)) for name, model in new.models.items()}
     groups = {**earlier.suite_cases, **new.suite_cases}
     return new.model_copy(
         update={
@@ -112,7 +112,7 @@ def _changes(earlier: Sheet, new: Sheet) -> Iterator[str]:
                 yield f"the model {name} changed its {key}: {shown(before.get(key))} became {shown(now.get(key))}"
     if earlier.data_seed != new.data_seed:
         yield f"--data-seed was {earlier.data_seed}, and is {new.data_seed}"
-    for name in sorted(earlier.rigs.keys() & new.rigs.keys()):
+    for name in sorted(earlier.rigs.keys() & {model.rig for model in new.models.values() if model.rig is not None}):
         if (old := earlier.rigs[name].machine.processor) != (found := new.rigs[name].machine.processor):
             yield f"the rig {name} changed its machine: {old} became {found}".replace("  ", " ")
     for name in sorted(earlier.cases.keys() & new.cases.keys()):

@@ -49,7 +49,7 @@ def rejudge_case(exam: Exam, sandbox: Sandbox, folder: RunFolder, sheet: Sheet) 
     changes, count = [], 0
     for trial in (trial for trial in sheet.plan if trial.case == name):
         before = stored_record(folder, trial)
-        after = climb(trial, Bench(examiners[trial.data_seed], sandbox, sheet.models[trial.model], folder, never_ask))
+        after = climb(trial, Bench(examiners[trial.data_seed], sheet.models[trial.model], folder, never_ask))
         if after.last.cause == "not_asked" and len(after.attempts) == 1:
             if before and before.verdict == "unmeasured":
                 store_record(folder, before.model_copy(update={"judge": today.judge}))

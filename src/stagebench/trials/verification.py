@@ -64,7 +64,8 @@ def _leaks(case: Case) -> Iterator[str]:
     for kind, files in (("hidden file", hidden), ("reference's", case.references[REFERENCE])):
         for path, text in files.items():
             # A file that the start holds too, whole or as a part, was never a secret.
-            known = squeezed(text) in squeezed(as_text(case.start.get(path, b"")))
+            known = any(squeezed(text) in squeezed(as_text(case.start.get(p, b""))) for p in (path, *case.files))
+            known = known or (text or "").encode() in case.start.values()
             if not known and len(squeezed(text)) >= _SHORTEST_SECRET and squeezed(text) in prompt:
                 yield f"the {kind} {path} is in the prompt"
 

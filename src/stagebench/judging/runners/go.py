@@ -22,6 +22,7 @@ _LIST_EMBEDDED = "{{range .EmbedFiles}}{{$.Dir}}/{{.}}\n{{end}}"
 @dataclass(frozen=True)
 class GoTest:
     folder: str
+    arguments: tuple[str, ...]
 
     def lay(self, files: Tree, token: str) -> Tree:
         canaries: dict[str, bytes] = {}
@@ -38,7 +39,7 @@ class GoTest:
                 path for line in listed.stdout.split("\n") if line and (path := relpath(line, CASE)) in hidden
             ]:
                 return Findings(fault=embedded(found))
-        command = ["go", "test", "-json", "-count=1", "-vet=off", "-timeout=0", "./..."]
+        command = ["go", "test", "-json", "-count=1", "-vet=off", "-timeout=0", *(self.arguments or ["./..."])]
         outcome = shell.run(command, self.folder, stdout_is_data=True)
         findings, tested, vouched, output = Findings(outcome.status), set(), set(), []
         for event in json_lines(outcome.stdout):

@@ -21,8 +21,13 @@ class Findings:
     fault: tuple[str, str] | None = None
     """A cause, and words for it, when the outcomes cannot be taken as whole and true."""
 
-    def add(self, test: str, outcome: str) -> None:
+    errors: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """The type and the message of each failure, where the runner gives them."""
+
+    def add(self, test: str, outcome: str, error: str = "", message: str = "") -> None:
         """A test that is reported twice keeps its worse outcome."""
+        if error:
+            self.errors.setdefault(test, (error, message))
         known = outcome if outcome in _WORST_FIRST else "failed"
         self.outcomes[test] = min(known, self.outcomes.get(test, known), key=_WORST_FIRST.index)
 

@@ -20,6 +20,7 @@ _OUTCOMES = {"ok": "passed", "failed": "failed", "ignored": "skipped"}
 @dataclass(frozen=True)
 class Cargo:
     folder: str
+    arguments: tuple[str, ...]
 
     def lay(self, files: Tree, token: str) -> Tree:
         canary = f"\n#[test]\n#[should_panic]\nfn zzzz_{token}() {{\n    assert_eq!(1, 2);\n}}\n".encode()
@@ -28,7 +29,7 @@ class Cargo:
     def run(self, shell: Shell, files: Tree, hidden: list[str], token: str) -> Findings:
         # A target folder of its own: nothing that an earlier stage built can stand in for today's tests.
         command = ["cargo", "test", "--offline", "--workspace", "--test", "*", "--no-run", "--quiet"]
-        command += ["--message-format=json-render-diagnostics", "--target-dir", f"{PRIVATE}/target"]
+        command += ["--message-format=json-render-diagnostics", "--target-dir", f"{PRIVATE}/target", *self.arguments]
         built = shell.run(command, self.folder, stdout_is_data=True)
         if not built.succeeded:
             return Findings(built.status, fault=("build_failed", "the tests do not compile against this code"))
@@ -46,7 +47,7 @@ class Cargo:
             if results.pop(f"zzzz_{token}", None) != "passed":
                 findings.fault = NO_REPORT
             for name, result in results.items():
-                findings.add(f"{source}::{name}", result)
+                findings.add(f"{source}::{name}", result, "panic" * (result == "failed"))
             findings.status = findings.status or outcome.status
         return findings
 

@@ -3,12 +3,13 @@
 import json
 from collections.abc import Iterator
 
+from stagebench.configuration.solving import Agent
 from stagebench.records.sheet import Machine
 from stagebench.reporting.document import Block, Cell
 from stagebench.reporting.results import Row, StoredRun
 from stagebench.reporting.tally import Tally
 from stagebench.reporting.view import View
-from stagebench.reporting.words import Words
+from stagebench.reporting.words import UNKNOWN, Words
 
 
 def measurement_sheet(view: View) -> Iterator[Block]:
@@ -41,9 +42,6 @@ def _run_facts(view: View, run: StoredRun) -> Iterator[tuple[str, object]]:
     for group in dict.fromkeys(record.group for record in run.records if record.mode == "official"):
         records = (record for record in run.records if record.mode == "official" and record.group == group)
         yield group, view.counts(Tally(records, view.excluded))
-    for case, described in sheet.cases.items():
-        if described.note:
-            yield case, described.note
 
 
 def _model_facts(words: Words, row: Row) -> Iterator[tuple[str, object]]:
@@ -62,8 +60,13 @@ def _model_facts(words: Words, row: Row) -> Iterator[tuple[str, object]]:
         yield words("hardware"), _hardware(words, row.rig.machine)
         yield words("cap_gib"), row.rig.vram_cap_gib
     yield words("levels"), ", ".join(model.levels)
-    for key in ("sampling", "max_tokens", "system", "instruction", "agent"):
+    for key in ("sampling", "max_tokens", "system", "max_turns", "instruction"):
         yield key, identity.get(key)
+    for key, value in ({"steps": Agent().steps} | identity["agent"]).items() if "agent" in identity else ():
+        yield f"agent.{key}", sorted(value) if isinstance(value, dict) else f"{value!s:.200}"
+    if team := model.team_serving:
+        yield "team", f"{words('slots')}: {team.slots or UNKNOWN}; {words('context')}: {team.context or UNKNOWN}"
+    serving = serving or team
     if serving:
         yield words("server_build"), serving.server_build
         yield words("device"), serving.device

@@ -24,6 +24,9 @@ def standings(view: View) -> Iterator[Block]:
         notes = [view.counts(table.tally)]
         if table.extreme:
             notes.append(words(table.extreme))
+        notes += [
+            f"{note} ({count})" for note, count in Counter(c.note for c in table.cases.values() if c.note).items()
+        ]
         if table.excluded:
             notes.append(words("excluded_here", cases=", ".join(table.excluded)))
         yield Block(
@@ -73,7 +76,11 @@ def remarks(table: Table, standing: Standing, words: Words) -> Iterator[str]:
     if model.variant_of:
         yield words("variant", main=model.variant_of)
     if (score := tally.mean_score) is not None:
-        mark = "" if standing.partial else words("mean_passes" if score >= PASS_MARK else "mean_fails")
+        mark = (
+            ""
+            if standing.partial or table.group != "agentic"
+            else words("mean_passes" if score >= PASS_MARK else "mean_fails")
+        )
         yield words("mean_score", score=words.number(score, 1)) + mark
     if standing.beats:
         yield words("beats", others=", ".join(standing.beats))

@@ -13,6 +13,8 @@ lambda do
     define_method(:record) do |result|
       outcome = result.skipped? ? "skipped" : (result.passed? ? "passed" : "failed")
       tests << ["#{result.klass}##{result.name}".scrub, outcome]
+      error = result.failure.respond_to?(:error) ? result.failure.error : result.failure
+      tests.last.push(error.class.to_s, error.message.dup.force_encoding("UTF-8").scrub[0, 300]) if outcome == "failed"
     end
   end
   Minitest.define_singleton_method(:plugin_judge_init) { |_options| reporter << recorder.new }
@@ -21,7 +23,7 @@ lambda do
   Minitest.define_singleton_method(:autorun) {}
 
   $LOAD_PATH.unshift(File.expand_path("lib"), File.expand_path("test"))
-  files = Dir.glob("**/*_test.rb").sort if files.empty?
+  files = (Dir.glob("**/*_test.rb") | Dir.glob("test/**/test_*.rb")).sort if files.empty?
   files.each { |file| require File.expand_path(file) }
   passed = Minitest.run(%w[--seed 1 --no-plugins])
   Minitest.class_variable_get(:@@after_run).reverse_each(&:call)

@@ -12,7 +12,7 @@ function guard() {
 async function report(tokenFile, reportFile, ...named) {
   const token = fs.readFileSync(tokenFile, "utf8");
   fs.unlinkSync(tokenFile);
-  const isTest = (file) => /\.test\.[cm]?js$/.test(file) && !file.split("/").includes("node_modules");
+  const isTest = (file) => /(^|\/)test\/.*\.[cm]?js$|((^|[/._-])test|(^|\/)test-[^/]*)\.[cm]?js$/.test(file) && !file.split("/").includes("node_modules");
   const files = named.length ? named : fs.readdirSync(".", { recursive: true }).filter(isTest).sort();
   process.env.NODE_OPTIONS = `--require ${__filename}`;
 
@@ -30,8 +30,9 @@ async function report(tokenFile, reportFile, ...named) {
       seen.set(name, (seen.get(name) ?? 0) + 1);
       if (seen.get(name) > 1) name += ` (${seen.get(name)})`;
       const outcome = data.skip || data.todo ? "skipped" : type === "test:pass" ? "passed" : "failed";
-      tests.push([name, outcome]);
       const error = data.details?.error;
+      const cause = outcome === "failed" && error?.cause?.name ? [error.cause.name, `${error.cause.message}`.slice(0, 300)] : [];
+      tests.push([name, outcome, ...cause]);
       if (outcome === "failed" && error?.failureType !== "subtestsFailed") {
         const words = String(error?.cause?.stack ?? error?.cause ?? error);
         console.log(`FAILED ${name}\n${words.replace(/\n\s+at .*node:.*/g, "")}\n`);

@@ -1,0 +1,28 @@
+"""Likely secrets, which stay out of everything that a model is sent."""
+
+import re
+from fnmatch import fnmatchcase
+from posixpath import basename
+
+_NAMES = (
+    ".env", ".env.*", "*.env", ".envrc", ".netrc", ".npmrc", ".pypirc", ".pgpass", ".htpasswd", "id_rsa*",
+    "id_ed25519*", "id_ecdsa*", "id_dsa*", "*.pem", "*.key", "*.p12", "*.pfx", "*.jks", "*.keystore", "*.tfstate",
+    "*.tfvars", "credentials", "credentials.json", "credentials.y*ml*", "secrets.json", "secrets.y*ml", "secrets.toml",
+)  # fmt: skip
+_CONTENT = re.compile(
+    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----[\w\s+/=:,\\-]*"
+    r"|\b(?:AKIA|ASIA)[0-9A-Z]{16}\b|\bgh[pousr]_[A-Za-z0-9]{30,}|\bgithub_pat_\w{30,}|\bglpat-[\w-]{20,}"
+    r"|\bsk-[\w-]{24,}|\b[sr]k_live_\w{16,}|\bxox[abprs]-[\w-]{16,}|\bAIza[\w-]{35}|\bhf_[A-Za-z0-9]{30,}"
+)
+
+
+def secret_name(path: str) -> bool:
+    return any(fnmatchcase(basename(path).lower(), pattern) for pattern in _NAMES)
+
+
+def holds_secret(text: str) -> bool:
+    return _CONTENT.search(text) is not None
+
+
+def redacted(text: str) -> str:
+    return _CONTENT.sub("[a secret was here]", text)

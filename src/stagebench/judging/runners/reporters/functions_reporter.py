@@ -1,0 +1,44 @@
+"""Calls the test_ functions of some files, with no framework: functions_reporter.py TOKEN_FILE REPORT_FILE FILE...
+
+It starts ten times as fast as pytest, which matters for a set of hundreds of small problems.
+"""
+
+import os
+import sys
+from _json import encode_basestring_ascii as quoted
+
+
+def attempt(name: str, function: object, tests: list[list[str]]) -> None:
+    try:
+        function()  # type: ignore[operator]
+    except Exception as error:
+        sys.excepthook(type(error), error, error.__traceback__ and error.__traceback__.tb_next)
+        tests.append([name, "failed", type(error).__name__, str(error)[:300]])
+    else:
+        tests.append([name, "passed"])
+
+
+def main(token_file: str, report_file: str, *files: str) -> int:
+    with open(token_file) as stream:
+        token = stream.read()
+    os.unlink(token_file)
+    del sys.argv[1:]
+    sys.path.insert(0, os.getcwd())
+    tests: list[list[str]] = []
+    for path in files or sorted(name for name in os.listdir() if name.startswith("test_") and name.endswith(".py")):
+        scope: dict[str, object] = {"__name__": path.removesuffix(".py")}
+        with open(path, "rb") as source:
+            code = compile(source.read(), path, "exec")
+        attempt(path, lambda code=code, scope=scope: exec(code, scope), tests)
+        for name in [name for name in code.co_names if name.startswith("test_") and callable(scope.get(name))]:
+            attempt(f"{path}::{name}", scope[name], tests)
+        if len(tests) and tests[-1] == [path, "passed"]:
+            tests.pop()  # a file with no test proves nothing
+    listed = ", ".join(f"[{', '.join(map(quoted, test))}]" for test in tests)
+    with open(report_file, "w") as stream:
+        stream.write(f'{{"token": {quoted(token)}, "tests": [{listed}]}}')
+    return any(test[1] == "failed" for test in tests)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

@@ -1,0 +1,1 @@
+"""Making cases from elsewhere: a repository's history, and published sets."""

@@ -1,0 +1,62 @@
+"""From the command that runs a repository's tests to the runner that judges with them."""
+
+import re
+import shlex
+from dataclasses import dataclass, field
+
+from stagebench.errors import Refusal
+from stagebench.judging import runners
+from stagebench.judging.runners.junit_xml import PLACEHOLDER
+from stagebench.judging.runners.protocol import Runner
+
+_KNOWN = (
+    (r"(python[\d.]* -m )?py\.?test\b", "pytest_suite", ("-x", "--exitfirst", "-q")),
+    (r"cargo test\b", "cargo", ("--offline", "--workspace", "--all", "--tests", "-q", "--quiet", "--no-fail-fast")),
+    (r"go test\b", "go_test", ("-v", "-json", "-failfast", "-race")),
+    (r"node --test(?=$| )", "node_test", ()),
+    (r"(bundle exec )?(rake test|minitest)$", "minitest", ()),
+)
+
+
+@dataclass(frozen=True)
+class TestCommand:
+    """A call of one of the public runners."""
+
+    __test__ = False
+    function: str
+    arguments: tuple[str, ...]
+    variables: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def runner(self) -> Runner:
+        made: Runner = getattr(runners, self.function)(*self.arguments)
+        return made
+
+
+def parse_command(text: str) -> TestCommand:
+    """A command that is none of the five is run as it is, and must write JUnit XML."""
+    try:
+        words = shlex.split(text)
+    except ValueError as error:
+        raise Refusal(f"the test command cannot be read: {error}") from None
+    if not words:
+        raise Refusal("the test command is empty")
+    folder, variables = ".", dict[str, str]()
+    if words[0] == "cd" and words[2:3] == ["&&"]:
+        folder, words = words[1].strip("/").removeprefix("./"), words[3:]
+    while words and re.match(r"[A-Za-z_]\w*=", words[0]):
+        name, _, value = words.pop(0).partition("=")
+        variables[name] = value
+    plain = PLACEHOLDER not in text and not any(re.search(r"[|;&<>$`]", word) for word in words)
+    for pattern, function, needless in _KNOWN if plain else ():
+        if match := re.match(pattern, " ".join(words)):
+            rest = [word for word in words[len(match[0].split()) :] if word not in needless]
+            if function == "cargo" and "--" in rest:
+                rest = rest[: rest.index("--")]
+            if function == "node_test":
+                rest = [word for word in rest if re.search(r"^[^-*][^*]*\.[cm]?js$", word)]
+            return TestCommand(function, (folder, *rest), variables)
+    if words and words[0] == "ruby" and re.search(r"_test\.rb|test_.*\.rb", text) and "junit" not in text.lower():
+        files = [word for word in words if re.fullmatch(r"[\w/.-]+\.rb", word)]
+        return TestCommand("minitest", (folder, *files), variables)
+    return TestCommand("junit", (text,))

@@ -1,0 +1,114 @@
+"""Reading a repository. Only plumbing is used, so nothing in it changes and none of its hooks or filters run."""
+
+import os
+import subprocess
+import tempfile
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from stagebench.errors import Refusal
+
+_KINDS = {"120000": "symbolic link", "160000": "submodule"}
+
+
+class Rejection(Exception):
+    """Why one commit, or one problem of a set, gives no case. `reason` is what they are counted by."""
+
+    def __init__(self, reason: str, detail: str = "") -> None:
+        super().__init__(f"{reason}: {detail}" if detail else reason)
+        self.reason = reason
+
+
+@dataclass(frozen=True)
+class Entry:
+    mode: str
+    blob: str
+
+    @property
+    def special(self) -> str | None:
+        return _KINDS.get(self.mode)
+
+
+@dataclass(frozen=True)
+class Commit:
+    id: str
+    parents: list[str]
+
+
+class Repository:
+    def __init__(self, path: Path) -> None:
+        self.path = path.expanduser().absolute()
+        self._environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+        self._environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
+        self._blobs: dict[str, bytes] = {}
+        self._lock = threading.Lock()
+        try:
+            self._objects = self._git("rev-parse", "--path-format=absolute", "--git-path", "objects").decode().strip()
+            self._git("rev-parse", "--verify", "HEAD")
+        except Rejection as rejection:
+            raise Refusal(f"{self.path} is not a git repository with a commit: {rejection}") from None
+
+    def _git(self, *arguments: str, given: bytes = b"") -> bytes:
+        command = ["git", "-c", "core.fsmonitor=false", "-C", str(self.path), *arguments]
+        try:
+            done = subprocess.run(command, input=given, capture_output=True, env=self._environment, check=False)
+        except FileNotFoundError:
+            raise Refusal("git is not installed") from None
+        if done.returncode:
+            raise Rejection("git failed", done.stderr.decode(errors="replace").strip()[:300])
+        return done.stdout
+
+    def commits(self, most: int) -> list[Commit]:
+        """Newest first."""
+        lines = self._git("rev-list", "--parents", f"--max-count={most}", "HEAD").decode().splitlines()
+        return [Commit(line.split()[0], line.split()[1:]) for line in lines]
+
+    def position(self, commit: str) -> int:
+        """Greater than that of any of its ancestors, whatever their dates say."""
+        return int(self._git("rev-list", "--count", commit))
+
+    def message(self, commit: str) -> str:
+        return self._git("cat-file", "commit", commit).partition(b"\n\n")[2].decode(errors="replace")
+
+    def tree(self, name: str) -> dict[str, Entry]:
+        entries = {}
+        for line in self._git("ls-tree", "-r", "-z", "--full-tree", "--end-of-options", name).split(b"\0")[:-1]:
+            facts, _, path = line.partition(b"\t")
+            mode, _, blob = facts.decode().split()
+            entries[path.decode(errors="surrogateescape")] = Entry(mode, blob)
+        return entries
+
+    def read(self, blobs: Iterable[str]) -> dict[str, bytes]:
+        wanted = set(blobs)
+        with self._lock:
+            missing = sorted(wanted - self._blobs.keys())
+            output, at = self._git("cat-file", "--batch", given="".join(f"{blob}\n" for blob in missing).encode()), 0
+            for blob in missing:
+                header = output[at : (end := output.index(b"\n", at))].split()
+                if len(header) != 3:
+                    raise Rejection("a file is missing from this clone")
+                at = end + 1 + int(header[2]) + 1
+                self._blobs[blob] = output[end + 1 : at - 1]
+            return {blob: self._blobs[blob] for blob in wanted}
+
+    @contextmanager
+    def scratch(self) -> Iterator[None]:
+        """Within this, `patched` writes its objects to a temporary folder instead of the repository."""
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "objects").mkdir()
+            self._environment |= {
+                "GIT_INDEX_FILE": f"{folder}/index",
+                "GIT_OBJECT_DIRECTORY": f"{folder}/objects",
+                "GIT_ALTERNATE_OBJECT_DIRECTORIES": self._objects,
+            }
+            yield
+
+    def patched(self, tree: str, patch: str) -> str:
+        assert "GIT_OBJECT_DIRECTORY" in self._environment
+        with self._lock:
+            self._git("read-tree", "--end-of-options", tree)
+            self._git("apply", "--cached", "--whitespace=nowarn", given=patch.encode(errors="replace"))
+            return self._git("write-tree").decode().strip()

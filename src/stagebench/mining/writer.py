@@ -1,0 +1,124 @@
+"""Writing what was found as ordinary cases."""
+
+import json
+import os
+import re
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from stagebench.cases.material import Tree
+from stagebench.cases.scaffold import python_name
+from stagebench.configuration.environment import Environment, load_environment
+from stagebench.configuration.files import write_atomically
+from stagebench.configuration.suite import Suite
+from stagebench.errors import Refusal
+from stagebench.mining.command import TestCommand
+
+
+@dataclass(frozen=True)
+class NewCase:
+    id: str
+    family: str
+    origin: str
+    task: str
+    start: Tree
+    hidden: Tree
+    reference: Tree
+    command: TestCommand
+    marker: Mapping[str, Any] = field(default_factory=dict)
+    ignore: Sequence[str] = ()
+
+
+def slug(text: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", text.lower()).strip("-")[:80] or "case"
+
+
+class CaseWriter:
+    def __init__(self, suite: Suite) -> None:
+        self._suite = suite
+        self._written: dict[bytes, Path] = {}
+
+    def _test_file(self, case: str, family: str) -> Path:
+        return self._suite.bench_tests / family / f"{python_name(case)}.py"
+
+    def has(self, case: str, family: str) -> bool:
+        """A case that is there may have been edited, and is never written again."""
+        return self._test_file(case, family).exists()
+
+    def write(self, case: NewCase) -> None:
+        folder = self._suite.repos / case.id
+        draft = folder.with_name(f".{case.id}.part")
+        if folder.exists():
+            raise Refusal(f"{folder} exists, and has no test file; move it away")
+        shutil.rmtree(draft, ignore_errors=True)
+        write_atomically(draft / "task.md", case.task)
+        for name, tree in (("hidden", case.hidden), ("reference", case.reference)):
+            for path, data in tree.items():
+                write_atomically(draft / name / path, data)
+        for path, data in case.start.items():
+            self._share(draft / "start" / path, data, editable=path in case.reference)
+        draft.rename(folder)
+        self._written = {
+            data: folder / p.relative_to(draft) if p.is_relative_to(draft) else p for data, p in self._written.items()
+        }
+        self.write_test_file(case)
+
+    def _share(self, path: Path, data: bytes, *, editable: bool) -> None:
+        """Equal files are hard links to one another, read-only so that an edit cannot reach other cases unseen."""
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if not editable and data in self._written:
+            try:
+                os.link(self._written[data], path)
+            except OSError:
+                pass  # a file system without links, or the case that held it was dropped
+            else:
+                return
+        path.write_bytes(data)
+        if not editable:
+            path.chmod(0o444)
+            self._written[data] = path
+
+    def write_test_file(self, case: NewCase, defective: str | None = None) -> None:
+        marker = {"family": case.family, "files": list(case.reference), **case.marker, "defective": defective}
+        arguments = "".join(f"    {name}={_literal(value)},\n" for name, value in marker.items() if value)
+        runner = f"{case.command.function}({', '.join(map(_literal, case.command.arguments))})"
+        ignored = (
+            f"\n# These fail even with the reference, or do not repeat.\nIGNORED = {_literal(list(case.ignore))}\n"
+        )
+        write_atomically(
+            self._test_file(case.id, case.family),
+            f"{_literal(case.origin)}\n\nimport pytest\n\nfrom stagebench import {case.command.function}\n"
+            f"{ignored if case.ignore else ''}\n\n"
+            f"@pytest.mark.official\n@pytest.mark.case(\n    {_literal(case.id)},\n{arguments})\n"
+            f"def {python_name(case.id)}(delivery, judge):\n    judge.accept(delivery)\n"
+            f'    judge.tests("hidden_tests", {runner}, hidden=True{", ignore=IGNORED" if case.ignore else ""})\n',
+        )
+
+    def remove(self, case: NewCase) -> None:
+        self._test_file(case.id, case.family).unlink()
+        shutil.rmtree(self._suite.repos / case.id)
+
+    def write_environment(self, name: str, environment: Environment, files: Tree) -> None:
+        path = self._suite.environments / f"{name}.toml"
+        if path.exists():
+            if load_environment(path) != environment:
+                raise Refusal(f"{path} describes another environment, which cases there rely on; use another suite")
+            return
+        for relative, data in files.items():
+            write_atomically(self._suite.environments / name / relative, data)
+        settings = environment.model_dump(exclude_defaults=True, exclude={"env"})
+        lines = [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in settings.items()]
+        lines += [
+            f"env.{json.dumps(key)} = {json.dumps(value, ensure_ascii=False)}" for key, value in environment.env.items()
+        ]
+        write_atomically(path, "\n".join(lines) + "\n")
+
+
+def _literal(value: object) -> str:
+    """Python source for a value, whatever text it holds."""
+    if isinstance(value, list) and len(repr(value)) > 90:
+        return "[\n" + "".join(f"        {item!r},\n" for item in value) + "    ]"
+    return repr(value)

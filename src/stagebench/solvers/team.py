@@ -1,0 +1,197 @@
+"""Team mode: one model in five roles, each with its own history and budget, through seven phases."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeVar
+
+from pydantic import BaseModel
+
+from stagebench.cases.case import Case
+from stagebench.cases.prompt import case_prompt, render
+from stagebench.records.delivery import Delivery
+from stagebench.records.reply import Reply
+from stagebench.records.result import TeamFacts
+from stagebench.solvers.contract import answer_text, read_delivery
+from stagebench.solvers.protocol import Message, Sitting, Solution, transcript
+from stagebench.solvers.structured import (
+    Decoding,
+    Reader,
+    Undecodable,
+    exchange,
+    json_reader,
+    response_format,
+    schema_text,
+)
+
+M = TypeVar("M", bound=BaseModel)
+NO_CHANGES = "NO CHANGES"
+# The roles that write code have the family's budget.
+_BUDGETS = {"coordinator": 8192, "reviewer": 8192}
+
+
+class Plan(BaseModel):
+    steps: list[str]
+    risks: list[str]
+
+
+class Subtask(BaseModel):
+    files: list[str]
+    instructions: str
+
+
+class Decomposition(BaseModel):
+    subtasks: list[Subtask]
+
+
+class Finding(BaseModel):
+    severity: Literal["blocker", "major", "minor"]
+    file: str
+    description: str
+
+
+class Review(BaseModel):
+    findings: list[Finding]
+    repair: bool
+
+
+class Decision(BaseModel):
+    accept: bool
+    reason: str
+
+
+@dataclass
+class Role:
+    name: str
+    history: list[Message] = field(default_factory=list)
+    decoding: Decoding = field(default_factory=Decoding)
+    replies: list[Reply] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Team:
+    slots: int
+    constrained: bool = False
+
+    def solve(self, case: Case, sitting: Sitting) -> Solution:
+        return _Work(self, case, sitting).solution()
+
+
+class _Work:
+    def __init__(self, team: Team, case: Case, sitting: Sitting) -> None:
+        self._team, self._case, self._sitting = team, case, sitting
+        self._roles: dict[str, Role] = {}
+        self._phases: list[str] = []
+        self._files: dict[str, str] = {}
+        self._accepted: bool | None = None
+        self._build_seconds: float | None = None
+
+    def solution(self) -> Solution:
+        stopped = ""
+        try:
+            self._run_phases()
+        except Undecodable as fault:
+            stopped = f"the team stopped after {len(self._phases)} phases, at a reply that could not be used: {fault}"
+        finally:
+            roles = sorted(self._roles.items())
+            whole = "\n".join(f"════ {name} ════\n\n{transcript(role.history)}" for name, role in roles)
+            self._sitting.journal.write("transcript.txt", whole)
+        if set(self._files) == set(self._case.files):
+            return Solution(Delivery(self._files, self._case.marker.removes), facts=self._facts())
+        return Solution(Delivery(contract="undecodable", detail=stopped), facts=self._facts())
+
+    def _run_phases(self) -> None:
+        plan = self._structured("coordinator", "plan", Plan)
+        self._phases.append("plan")
+        parts = self._structured(
+            "integrator", "decompose", Decomposition, self._covers, plan=plan, slots=self._team.slots
+        )
+        self._phases.append("decompose")
+        self._build(parts.subtasks)
+        self._phases.append("build")
+        self._files |= self._code("integrator", "integrate", self._case.files, whole=False)
+        self._phases.append("integrate")
+        review = self._structured("reviewer", "review", Review)
+        self._phases.append("review")
+        if review.repair:
+            self._files |= self._code("repairer", "repair", self._case.files, whole=False, review=review)
+        self._phases.append("repair")
+        self._accepted = self._structured("coordinator", "decide", Decision, review=review).accept
+        self._phases.append("decide")
+
+    def _covers(self, parts: Decomposition) -> None:
+        given = sorted(path for subtask in parts.subtasks for path in subtask.files)
+        if given != sorted(self._case.files) or not all(subtask.files for subtask in parts.subtasks):
+            raise Undecodable(f"each of these files must be in exactly one subtask: {', '.join(self._case.files)}")
+
+    def _build(self, subtasks: list[Subtask]) -> None:
+        started, journal = time.monotonic(), self._sitting.journal
+        pool = ThreadPoolExecutor(self._team.slots)
+        try:
+            builds = [
+                pool.submit(
+                    self._code, f"builder-{number}", "build", subtask.files, whole=True, subtask=subtask, all=subtasks
+                )
+                for number, subtask in enumerate(subtasks, start=1)
+            ]
+            for build in builds:
+                build.exception()  # every builder finishes, and saves its reply, before any fault is raised
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+        if not journal.replayed:
+            journal.write("build-seconds.txt", str(time.monotonic() - started))
+        # Replies that were read back from disk took no time, so only a figure from the day they were made is true.
+        self._build_seconds = float(journal.read("build-seconds.txt") or 0) or None
+        for build in builds:
+            self._files |= build.result()
+
+    def _structured(self, role: str, phase: str, shape: type[M], *check: Any, **values: Any) -> M:
+        fields = {"response_format": response_format(shape)} if self._team.constrained else {}
+        return self._turn(role, phase, json_reader(shape, *check), fields, schema=schema_text(shape), **values)  # type: ignore[no-any-return]
+
+    def _code(self, role: str, phase: str, paths: list[str], *, whole: bool, **values: Any) -> dict[str, str]:
+        def read(reply: Reply, repair: bool) -> dict[str, str]:
+            reading = read_delivery(reply.text, paths, reply.usage.finish_reason)
+            files = reading.recovered or {}
+            enough = set(files) == set(paths) if whole else bool(files)
+            if enough and (repair or reading.contract in ("ok", "missing_file")):
+                return files
+            if not whole and reading.contract == "no_files" and NO_CHANGES in answer_text(reply.text).upper():
+                return {}
+            raise Undecodable(reading.detail)
+
+        return self._turn(role, phase, read, {}, **values)  # type: ignore[no-any-return]
+
+    def _turn(self, name: str, phase: str, read: Reader[Any], fields: dict[str, Any], **values: Any) -> Any:
+        role = self._roles.setdefault(name, Role(name))
+        brief = "" if role.history else case_prompt(self._case)
+        words = render(
+            "team.md", "solvers", phase=phase, brief=brief, files=self._files, no_changes=NO_CHANGES, **values
+        )
+        role.history += [{"role": "user", "content": words}] if role.history else self._sitting.opening(words)
+
+        def ask(history: list[Message]) -> Reply:
+            budget = min(_BUDGETS.get(name, self._sitting.budget), self._sitting.budget)
+            role.replies.append(self._sitting.ask(history, name, budget=budget, **fields))
+            return role.replies[-1]
+
+        return exchange(ask, role.history, read, role.decoding)
+
+    def _facts(self) -> dict[str, Any]:
+        roles = self._roles.values()
+        building = [reply.usage for role in roles if role.name.startswith("builder") for reply in role.replies]
+        others = [reply.usage for role in roles if not role.name.startswith("builder") for reply in role.replies]
+        written, seconds = sum(usage.completion_tokens or 0 for usage in building), self._build_seconds
+        facts: dict[str, Any] = {
+            "team": TeamFacts(
+                phases=self._phases,
+                accepted=self._accepted,
+                structured_replies=sum(role.decoding.replies for role in roles),
+                undecodable_before_repair=sum(role.decoding.failed_before_repair for role in roles),
+                undecodable_after_repair=sum(role.decoding.failed_after_repair for role in roles),
+                combined_tokens_per_second=round(written / seconds, 1) if written and seconds else None,
+            )
+        }
+        if seconds:  # builders overlap, so their times do not add up
+            facts["generation_seconds"] = round(seconds + sum(usage.generation_seconds or 0 for usage in others), 3)
+        return facts

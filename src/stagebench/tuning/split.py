@@ -1,0 +1,30 @@
+"""Splitting the cases, and the only source that the tuner may read."""
+
+from collections.abc import Sequence
+
+from stagebench.cases.material import Tree, as_text
+from stagebench.cases.secrets import holds_secret, secret_name
+from stagebench.records.base import digest
+from stagebench.trials.jobs import Material
+
+
+def split(cases: Sequence[Material], seed: int) -> tuple[list[Material], list[Material]]:
+    """Half for tuning, half held out.
+
+    Mined cases are split by age, the older for tuning, because a later commit's tree holds the fixes of earlier ones.
+    """
+    dated = all(case.position is not None for case in cases)
+    ordered = sorted(cases, key=lambda case: (case.position if dated else 0, digest(seed, case.id)))
+    return ordered[: len(ordered) // 2], ordered[len(ordered) // 2 :]
+
+
+def readable_source(tree: Tree, tuning: Sequence[Material], every: Sequence[Material]) -> dict[str, str]:
+    """`tree` is the first tuning case's start. A file that is some case's answer or hidden test is not in the result."""
+    answers = {found for case in every for found in case.answers}
+    source = {}
+    for path, data in tree.items():
+        versions = [as_text(data), *(case.unfixed.get(path) for case in tuning)]
+        text = next((text for text in versions if text is not None and digest(path, text) not in answers), None)
+        if text is not None and not secret_name(path) and not holds_secret(text):
+            source[path] = text
+    return source
