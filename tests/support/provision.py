@@ -43,7 +43,6 @@ def main():
         "chromium": chromium(),
         "mesa-vulkan-drivers": list(Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json")),
         "bubblewrap": shutil.which("bwrap"),
-        "iproute2": shutil.which("ip"),
     }
     packages = [name for name, found in present.items() if not found]
     install_packages(packages + ([] if find_filesystem() else missing_build_tools()), print)

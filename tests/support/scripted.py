@@ -135,6 +135,9 @@ def _streamed(say, request):
     if isinstance(say, Raw):
         return say
     time.sleep(say.seconds)
+    if not request.get("stream"):
+        choice = {"index": 0, "message": {"role": "assistant", "content": say.text}, "finish_reason": say.finish}
+        return Raw(json.dumps({"id": "1", "model": request["model"], "choices": [choice]}), headers=_JSON)
     middle = len(say.text) // 2
     parts = [delta(role="assistant", content=None), delta(**{say.reasoning_field: say.reasoning})]
     parts += [delta(content=say.text[:middle]), delta(content=say.text[middle:])]

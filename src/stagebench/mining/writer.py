@@ -103,10 +103,13 @@ class CaseWriter:
 
     def write_environment(self, name: str, environment: Environment, files: Tree) -> None:
         path = self._suite.environments / f"{name}.toml"
-        if path.exists():
-            if load_environment(path) != environment:
-                raise Refusal(f"{path} describes another environment, which cases there rely on; use another suite")
+        if path.exists() and load_environment(path) == environment:
             return
+        tests = self._suite.bench_tests.rglob("*.py")
+        if path.exists() and any(f"environment={name!r}".encode() in test.read_bytes() for test in tests):
+            raise Refusal(
+                f"{path} describes another environment, which cases there rely on; edit it, or use another suite"
+            )
         for relative, data in files.items():
             write_atomically(self._suite.environments / name / relative, data)
         settings = environment.model_dump(exclude_defaults=True, exclude={"env"})

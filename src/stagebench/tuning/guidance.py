@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
@@ -85,7 +85,7 @@ class GuidanceTuner:
         for index, probe in enumerate(probes, start=1):
             try:
                 attempt, passed = self._attempt(f"round-{number}-{index}", probe, guidance, sitting(f"attempt-{index}"))
-                values = {
+                values: dict[str, Any] = {
                     "guidance": guidance,
                     "probe": probe,
                     "attempt": attempt[-self._room // 2 :],
@@ -108,7 +108,7 @@ class GuidanceTuner:
             return []
         try:
             values = {"guidance": guidance, "diagnoses": diagnoses, "limit": GUIDANCE_CHARACTERS}
-            return ask_for(Consolidation, sitting("consolidation"), "consolidate.md", **values).edits  # type: ignore[arg-type]
+            return ask_for(Consolidation, sitting("consolidation"), "consolidate.md", **values).edits
         except Undecodable as error:
             raise _stalled(f"the model gave no usable edits in round {number}: {error}") from None
 

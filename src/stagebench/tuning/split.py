@@ -19,7 +19,7 @@ def split(cases: Sequence[Material], seed: int) -> tuple[list[Material], list[Ma
 
 
 def readable_source(tree: Tree, tuning: Sequence[Material], every: Sequence[Material]) -> dict[str, str]:
-    """`tree` is the first tuning case's start. A file that is some case's answer or hidden test is not in the result."""
+    """`tree` is the first tuning case's start. No case's answer or hidden test is in the result."""
     answers = {found for case in every for found in case.answers}
     source = {}
     for path, data in tree.items():

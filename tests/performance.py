@@ -1,0 +1,248 @@
+"""What the harness costs: python -m tests.performance [NAME...]. docs/performance.md has the method and the figures.
+
+Every model here is scripted. Each figure is the median of three runs, on a machine that should be otherwise idle.
+"""
+
+import argparse
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+from playwright.sync_api import sync_playwright
+
+from stagebench import cargo, minitest, read_delivery
+from stagebench.cases.case import load_case
+from stagebench.cases.marker import CaseMarker
+from stagebench.cases.material import encode_tree, read_tree
+from stagebench.cases.prompt import file_blocks
+from stagebench.configuration.files import write_atomically
+from stagebench.configuration.suite import Suite
+from stagebench.judging.outline import outline
+from stagebench.records.delivery import Delivery
+from stagebench.sandbox.choice import open_sandbox
+from stagebench.sandbox.workspace import ENVIRONMENT
+from stagebench.trials.answers import examiner_for
+from tests.support.provision import back_ends, chromium
+from tests.support.scripted import ScriptedServer, text_of
+from tests.support.suites import ROOT, Bench, reference_reply
+from tests.support.synthetic import make_run
+from tests.support.weights import write_gguf
+
+
+def seconds(action):
+    started = time.monotonic()
+    action()
+    return time.monotonic() - started
+
+
+def typical(action):
+    return median(seconds(action) for _ in range(3))
+
+
+def fresh_run(bench, *arguments):
+    shutil.rmtree(bench.run, ignore_errors=True)
+    done = bench.pytest(*arguments)
+    assert done.status in (0, 1), done.output
+    assert "unmeasured" not in bench.verdicts().values(), done.output
+
+
+def overlap(folder, options):
+    bench, cases = Bench(folder, shipped=True), ["booking-overlaps", "config-layers"]
+    selection = [f"--case={case}" for case in cases]
+    heading = {case: (ROOT / "repos" / case / "task.md").read_text().splitlines()[0] for case in cases}
+    bench.write("llama-server", f'#!/bin/sh\nexec {sys.executable} {ROOT}/tests/support/scripted_llama.py "$@"\n')
+    (folder / "llama-server").chmod(0o755)
+    bench.models(
+        {n: {"gguf": str(write_gguf(folder / f"{n}.gguf"))} for n in "abc"}, rig={"llama_server": "llama-server"}
+    )
+
+    def pace(load, reply):
+        for name in "abc":
+            replies = {heading[case]: reference_reply(case) for case in cases}
+            bench.write(f"{name}.json", json.dumps({"load": load, "reply": reply, "replies": replies}))
+
+    pace(0, 0)
+    fresh_run(bench, *selection)
+    judging = median(sum(stage["seconds"] for stage in r["attempts"][0]["stages"]) for r in bench.records())
+    pace(2, 2 * judging)
+    whole = typical(lambda: fresh_run(bench, *selection, "--repetitions=6", "-n", "auto"))
+    floor = 3 * (2 + 12 * 2 * judging)
+    yield f"36 trials, judging {judging:.2f} s each: {whole:.1f} s against {floor:.1f} s, {whole / floor:.2f}x"
+
+
+RUBY = """ruby -Ilib -Itest -e 'Dir["**/*_test.rb"].each { require "./#{_1}" }'"""
+BARE = f"""set -e; cd /case/engine; cargo build --offline; cargo test --offline --test '*'; cp -r /env/* /case
+cargo test --offline --test '*'; cd ../web; {RUBY}; cd ../e2e; {RUBY}"""
+
+
+def six_stages(delivery, judge):
+    judge.accept(delivery)
+    judge.run("compile", "cargo build --offline", cwd="engine")
+    judge.tests("engine_tests", cargo("engine"))
+    judge.tests("behaviour", cargo("engine"), hidden=True)
+    judge.tests("web_tests", minitest("web"), hidden=True)
+    judge.tests("end_to_end", minitest("e2e"), hidden=True)
+
+
+def judgement(folder, options):
+    files = list(read_tree(ROOT / "repos/freight-quotes/reference"))
+    case = load_case(CaseMarker(id="freight-quotes", family="existing", files=files), Suite(ROOT))
+    reference = case.references["reference"]
+
+    def bare():
+        # The toolchains are only in the judge filesystem, so bubblewrap serves as a chroot, with no isolation or limit.
+        shutil.rmtree(folder / "case", ignore_errors=True)
+        for path, data in {**case.start, **encode_tree(reference)}.items():
+            write_atomically(folder / "case" / path, data)
+        mounts = ["--bind", open_sandbox("bwrap").filesystem.root, "/", "--bind", folder / "case", "/case"]
+        mounts += ["--bind", case.folder / "hidden", "/env", "--tmpfs", "/tmp", "--dev", "/dev", "--proc", "/proc"]
+        subprocess.run(
+            [shutil.which("bwrap"), *mounts, "sh", "-c", BARE], env=ENVIRONMENT, check=True, capture_output=True
+        )
+
+    base = typical(bare)
+    for name in back_ends():
+        examiner = examiner_for(outline(case, six_stages), open_sandbox(name))
+        examiner.check_reference()
+        verdicts = []
+        took = typical(
+            lambda examiner=examiner, found=verdicts: found.append(examiner.judge(Delivery(reference)).verdict)
+        )
+        assert set(verdicts) == {"passed"}
+        yield f"{name}: {took:.2f} s against {base:.2f} s, {took / base:.2f}x"
+
+
+INSPECT_TASK = """
+import json
+from inspect_ai import Task, task
+from inspect_ai.dataset import Sample
+from inspect_ai.scorer import Score, accuracy, scorer
+from inspect_ai.solver import generate
+from inspect_ai.util import sandbox
+
+@scorer(metrics=[accuracy()])
+def runs():
+    async def score(state, target):
+        code = state.output.completion.split("````")[1] + state.metadata["test"]
+        done = await sandbox().exec(["python3", "-c", code + f"\\ncheck({state.metadata['entry_point']})"], timeout=30)
+        return Score(value="C" if done.success else "I")
+    return score
+
+@task
+def humaneval():
+    rows = map(json.loads, open("problems.jsonl"))
+    return Task([Sample(row["prompt"], metadata=row) for row in rows], solver=generate(), scorer=runs(), sandbox="local")
+"""
+
+
+def humaneval(folder, options):
+    if not options.humaneval:
+        yield "not run: it needs --humaneval, a JSON Lines file whose rows have a `solution`"
+        return
+    rows = [
+        row for row in map(json.loads, options.humaneval.read_text().splitlines()) if row["task_id"] != "HumanEval/39"
+    ]
+    bench, server = Bench(folder), ScriptedServer()
+    bench.write("problems.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
+    assert bench.stagebench("import", "humaneval", "problems.jsonl", "--into", ".", "--sandbox", "bwrap").status == 0
+
+    def stored(request):
+        text = text_of(request)
+        return file_blocks({"solution.py": next(row["solution"] for row in rows if row["prompt"].strip() in text)})
+
+    bench.models({"stored": server.add("stored", stored, concurrency=2)})
+    ours = typical(lambda: fresh_run(bench, "-n", "auto"))
+    yield f"{list(bench.verdicts().values()).count('passed')} of {len(rows)} passed in {ours:.1f} s"
+    if options.inspect:
+        bench.write("task.py", INSPECT_TASK)
+        bench.environment |= {"STORED_BASE_URL": server.url, "STORED_API_KEY": "none"}
+        command, outputs = (
+            [options.inspect, "eval", "task.py", "--model", "openai-api/stored/stored", "--display", "plain"],
+            [],
+        )
+        theirs = typical(lambda: outputs.append(bench.execute(command).output))
+        yield f"inspect_ai ({re.search(r'accuracy +[0-9.]+', outputs[-1])[0]}): {theirs:.1f} s, so {ours / theirs:.2f}x"
+
+
+QUICK_CASE = """
+@pytest.mark.official
+@pytest.mark.case("c{0}", family="quick", turns=["Say yes."], reference=["yes"])
+def test_c{0}(delivery, judge):
+    judge.accept(delivery)
+    judge.check("said", delivery.replies == ["yes"])
+"""
+
+
+def scale(folder, options):
+    bench, server = Bench(folder), ScriptedServer()
+    bench.write("bench_tests/test_quick.py", "import pytest\n" + "".join(map(QUICK_CASE.format, range(100))))
+    bench.models({f"m{n}": server.add(f"m{n}", "yes") for n in range(10)})
+
+    def measured(repetitions):
+        bench.run = Path(tempfile.mkdtemp(dir=folder))
+        started, process = time.monotonic(), bench.start(f"--repetitions={repetitions}")
+        _, status, usage = os.wait4(process.pid, 0)
+        assert status == 0
+        return time.monotonic() - started, usage.ru_maxrss / 1024
+
+    small, large = ([median(column) for column in zip(*(measured(n) for _ in range(3)), strict=True)] for n in (1, 10))
+    yield f"time {small[0]:.1f} s to {large[0]:.1f} s, {large[0] / small[0]:.1f}x"
+    yield f"peak memory {small[1]:.0f} MiB to {large[1]:.0f} MiB, {large[1] / small[1]:.1f}x"
+
+
+def start(folder, options):
+    bench = Bench(folder, shipped=True)
+    bench.models({f"m{n}": {"base_url": "http://127.0.0.1:1/v1", "model": "m"} for n in range(10)})
+    yield f"--help: {typical(lambda: bench.stagebench('--help')):.2f} s"
+    yield f"collecting for ten models: {typical(lambda: bench.pytest('--collect-only', '-qq')):.2f} s"
+
+
+def reader(folder, options):
+    shapes = {
+        "one file": lambda size: "FILE: a\n````\n" + "let x = 1;\n" * (size // 11) + "````\n",
+        "open blocks": lambda size: "FILE: a\n````\n```\n" * (size // 17),
+        "unmarked blocks": lambda size: "a\n```py\nx\n```\n" * (size // 14),
+    }
+    for name, shape in shapes.items():
+        small, large = (typical(lambda text=text: read_delivery(text, ["a"])) for text in (shape(10**6), shape(10**7)))
+        yield f"{name}: 1 MB {small:.2f} s, 10 MB {large:.2f} s"
+
+
+def report(folder, options):
+    run = make_run(folder, {f"model-{n}": "pp pf ff rp pp " * 100 for n in range(10)})
+    prompt, reply = (ROOT / "repos/loan-schedules/task.md").read_text(), reference_reply("config-layers")
+    for number, record in enumerate(run.rglob("record.json")):
+        for name, text in (
+            ("prompt.txt", prompt),
+            ("reply.txt", f"{number}\n{reply}"),
+            ("logs/tests.log", f"{number} failed"),
+        ):
+            write_atomically(record.parent / "attempt-1" / name, text)
+    built = typical(lambda: Bench(folder, shipped=True).stagebench("report", run))
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium()).new_page()
+        opened = typical(lambda: page.goto((run / "report.html").as_uri()))
+        clicked = seconds(lambda: (page.click("#stages td button"), page.wait_for_selector("#tabs button")))
+    size = (run / "report.html").stat().st_size / 1e6
+    yield f"10,000 attempts: built in {built:.1f} s, {size:.0f} MB, opens in {opened:.1f} s, a cell in {clicked:.2f} s"
+
+
+BENCHMARKS = {function.__name__: function for function in (overlap, judgement, humaneval, scale, start, reader, report)}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
+    parser.add_argument("--humaneval", type=Path)
+    parser.add_argument("--inspect", help="the inspect program, installed in an environment of its own")
+    given = parser.parse_args()
+    for benchmark in given.names or BENCHMARKS:
+        with tempfile.TemporaryDirectory() as temporary:
+            for line in BENCHMARKS[benchmark](Path(temporary), given):
+                print(f"{benchmark}: {line}", flush=True)
