@@ -138,7 +138,8 @@ def runs():
 @task
 def humaneval():
     rows = map(json.loads, open("problems.jsonl"))
-    return Task([Sample(row["prompt"], metadata=row) for row in rows], solver=generate(), scorer=runs(), sandbox="local")
+    samples = [Sample(row["prompt"], metadata=row) for row in rows]
+    return Task(samples, solver=generate(), scorer=runs(), sandbox="local")
 """
 
 

@@ -1,6 +1,7 @@
 """`stagebench mine`, on repositories made here."""
 
 import json
+import shlex
 
 import docker
 import pytest
@@ -131,16 +132,18 @@ def with_a_dependency(tmp_path):
 
 
 def test_a_set_up_command_runs_once_with_network_and_judging_has_none(tmp_path, server, back_end):
-    fetch = f'import urllib.request as u; u.urlopen(\'{server.url}/chat/completions\', b\'{{\\"model\\": \\"m\\", \\"messages\\": []}}\')'
     server.add("m", "")
-    setup = f'python3 -c "{fetch}"; test ! -e calc.py; mkdir /env/python; echo TWO = 2 > /env/python/$(cat requirements.txt).py'
+    body = json.dumps({"model": "m", "messages": []}).encode()
+    fetch = f"import urllib.request as u; u.urlopen('{server.url}/chat/completions', {body!r})"
+    install = "mkdir /env/python; echo TWO = 2 > /env/python/$(cat requirements.txt).py"
+    setup = f"python3 -c {shlex.quote(fetch)}; test ! -e calc.py; {install}"
     bench, done = mine(
         tmp_path, with_a_dependency(tmp_path).path, "pytest", "--setup", setup, "--failure-messages", sandbox=back_end
     )
     assert ("1 verified cases" in done.stdout, len(server.requests)) == (True, 1), done.output
     (case,) = bench.stagebench("cases", "--json").json()
     assert "AssertionError: assert 0 ==" in bench.stagebench("prompt", case["id"]).stdout
-    (tmp_path / "reply").write_text(f"FILE: calc.py\n```\n{fetch.replace(chr(92), '')}\n{RIGHT}```\n")
+    (tmp_path / "reply").write_text(f"FILE: calc.py\n```\n{fetch}\n{RIGHT}```\n")
     judged = bench.stagebench("judge", case["id"], tmp_path / "reply", "--sandbox", back_end)
     assert (judged.status, "Connection refused" in judged.stdout, len(server.requests)) == (1, True, 1)
     bench.models({"m": server.add("m", "")})

@@ -24,7 +24,7 @@ def test_repository_cases_verify(shipped, back_end, family):
     assert done.status == 0, done.output
 
 
-@pytest.mark.parametrize("family", ["agentic", "code", "chat"])
+@pytest.mark.parametrize("family", ["agentic", "code", "chat", "chained"])
 def test_other_cases_verify(shipped, family):
     done = shipped.stagebench("verify", "--sandbox", "bwrap", "--family", family)
     assert done.status == 0, done.output
@@ -32,7 +32,7 @@ def test_other_cases_verify(shipped, family):
 
 def test_the_families_are_whole():
     families = Counter(case["family"] for case in listed())
-    assert families == {"existing": 2, "scratch": 2, "realistic": 20, "agentic": 6, "code": 40, "chat": 18}
+    assert families == {"existing": 2, "scratch": 2, "realistic": 20, "agentic": 6, "code": 40, "chat": 18, "chained": 1}
     realistic = Counter((case["language"], case["series"]) for case in listed() if case["family"] == "realistic")
     assert (len(realistic), set(realistic.values())) == (10, {2})
 
