@@ -102,3 +102,17 @@ def test_a_device_is_never_guessed_among_several():
     llama.devices.append(Device("ROCm0", "the same card", 16304, 16000))
     with pytest.raises(Refusal, match="several GPU devices"):
         llama.choose_device(None)
+
+
+def test_the_last_models_memory_must_be_free_before_the_next_load(tmp_path):
+    program = tmp_path / "llama-server"
+    program.write_text(f'#!/bin/sh\necho "  Vulkan0: card (16304 MiB, $(cat {tmp_path}/free) MiB free)"\n')
+    program.chmod(0o755)
+    llama, device = Llama(program, {}), Device("Vulkan0", "card", 16304, 16000)
+    put(tmp_path / "free", "4000")
+    assert (llama.wait_for_memory(device, 12000, seconds=0), llama.wait_for_memory(device, 3000, seconds=0)) == (
+        4000,
+        None,
+    )
+    put(tmp_path / "free", "15900")
+    assert llama.wait_for_memory(device, 20000, seconds=0) is None

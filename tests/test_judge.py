@@ -167,3 +167,20 @@ def test_the_result_reader_takes_any_text(lines):
     found = list(json_lines("\n".join(lines)))
     assert all(isinstance(value, dict) for value in found)
     assert len(found) >= lines.count('{"a": 1}')
+
+
+@pytest.mark.parametrize(
+    ("name", "verdict"), [("open('/case/day').read()", "passed"), ("os.urandom(4).hex()", "unmeasured")]
+)
+def test_a_test_whose_name_varies_is_never_the_models_fault(sandbox, tmp_path, name, verdict):
+    def body(delivery, judge):
+        judge.accept(delivery)
+        judge.tests("tests", pytest_suite())
+
+    tests = f"import os, pytest\n@pytest.mark.parametrize('n', [{name}])\ndef test_it(n):\n    pass\n"
+    machine = Changing(sandbox, str(tmp_path))
+    judge = examiner(machine, body, **SHELL, start={"test_it.py": tests})
+    machine.change = "echo monday > day"
+    judge.check_reference()
+    machine.change = "echo tuesday > day"
+    assert judge.judge(Delivery({"a.sh": "true"})).verdict == verdict

@@ -157,3 +157,13 @@ def test_the_shipped_matrix_falls_back_to_the_smoke_model_and_says_so(shipped):
     done = shipped.execute([sys.executable, "-m", "pytest", "-m", "official", "--collect-only", "-q"])
     assert "Leaving out gpt-oss-20b" in done.stdout
     assert "test_freight_quotes[smoke-1]" in done.stdout
+
+
+def test_other_weights_or_another_build_cannot_resume_a_run(bench, rig):
+    bench.cases("a")
+    bench.models({"m": {"gguf": str(write_gguf(bench.folder / "m.gguf", general__name="first"))}}, rig=rig)
+    bench.pytest()
+    write_gguf(bench.folder / "m.gguf", general__name="second")
+    bench.write("llama-server", "#!/bin/sh\necho 'version: 2 (other)'\n")
+    refusal = bench.pytest().stderr
+    assert ("changed its weights" in refusal, "changed its server build" in refusal) == (True, True)

@@ -81,3 +81,8 @@ def test_any_text_stays_text(text):
     assert not re.search("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202e]", visible(text))
     assert not re.search(r"[<>\n|`\[]", re.sub(r"\\.", "", markdown_text(text)))
     assert not spreadsheet_text(text).lstrip().startswith(("=", "+", "-", "@"))
+
+
+def test_a_model_that_passes_nothing_is_a_reason_to_look_at_the_set_up(tmp_path):
+    write_report(View(Results.load([make_run(tmp_path, {"zero": "f f f", "some": "p f f"})])), tmp_path)
+    assert re.findall(r"nothing passed \| (\w+)", (tmp_path / "report.md").read_text()) == ["zero"]

@@ -32,7 +32,15 @@ def test_other_cases_verify(shipped, family):
 
 def test_the_families_are_whole():
     families = Counter(case["family"] for case in listed())
-    assert families == {"existing": 2, "scratch": 2, "realistic": 20, "agentic": 6, "code": 40, "chat": 18, "chained": 1}
+    assert families == {
+        "existing": 2,
+        "scratch": 2,
+        "realistic": 20,
+        "agentic": 6,
+        "code": 40,
+        "chat": 18,
+        "chained": 1,
+    }
     realistic = Counter((case["language"], case["series"]) for case in listed() if case["family"] == "realistic")
     assert (len(realistic), set(realistic.values())) == (10, {2})
 

@@ -114,7 +114,7 @@ def test_structure_in_each_language(ending, definition, use):
 
 def material(number, unfixed=None, answers=()):
     fields = {"private": False, "environment": None, "paths": [], "unfixed": unfixed or {}, "answers": list(answers)}
-    return Material(id=str(number), position=number, **fields)
+    return Material(id=str(number), fingerprint="", position=number, **fields)
 
 
 def test_the_tuner_gets_the_older_cases_and_no_answer():

@@ -111,7 +111,7 @@ def tune(
             "entries": digest(entries),
             "original": dumped(original),
         }
-        tuning.begin(folder, {**subject, "cases": ids, **choices})
+        tuning.begin(folder, {**subject, "cases": ids, "material": digest([c.fingerprint for c in cases]), **choices})
         say(f"{len(for_tuning)} cases are for tuning, and {len(held_out)} are held out")
         session = Session(folder, setting, say)
         decision, files = tuning.tune(session, kind, original, ids, make_tuner, cut_cost=cut_cost)

@@ -20,6 +20,7 @@ from stagebench.sandbox.workspace import open_workspace
 
 # A timeout is judged again if the reference has become this much slower too.
 _SLOWDOWN = 1.5
+_DOUBTFUL = ("timeout", "sandbox", "tests_missing")
 
 
 def no_log(stage: str, text: str) -> None:
@@ -73,20 +74,25 @@ class Examiner:
             judgement, _ = self._call_body(delivery, baseline, log)
             if judgement.verdict == "passed" or judgement.failed_stage == DELIVERY:
                 return judgement
-            if judgement.cause in ("timeout", "sandbox"):
-                fresh = self.check_reference(afresh=True)
-                if judgement.failed_stage is None or self._slower(fresh, baseline, judgement.failed_stage):
-                    return self._call_body(delivery, fresh, log)[0]
-            elif not self._confirmed:
-                # The cache says that the reference passed once. No model is blamed until it is seen to pass today.
-                self.check_reference(afresh=True)
+            # The cache says that the reference passed once. No model is blamed until it is seen to pass today, nor
+            # for something that the machine could have caused until it is seen to pass now.
+            if self._confirmed and judgement.cause not in _DOUBTFUL:
+                return judgement
+            fresh = self.check_reference(afresh=True)
+            if judgement.failed_stage and not self._differs(fresh, baseline, judgement.failed_stage):
+                return judgement
+            judgement, _ = self._call_body(delivery, fresh, log)
+            stage = judgement.failed_stage if judgement.cause == "tests_missing" else None
+            if stage and self.check_reference(afresh=True).stages[stage].tests != fresh.stages[stage].tests:
+                raise Unmeasured("reference", "the names of its tests change from one run to the next")
             return judgement
         except Unmeasured as fault:
             return Judgement.of_fault(fault)
 
-    def _slower(self, fresh: Baseline, old: Baseline, stage: str) -> bool:
+    def _differs(self, fresh: Baseline, old: Baseline, stage: str) -> bool:
         floor = self.exam.case.marker.limits.seconds
-        return fresh.time_limit(stage, floor) > _SLOWDOWN * old.time_limit(stage, floor)
+        slower = fresh.time_limit(stage, floor) > _SLOWDOWN * old.time_limit(stage, floor)
+        return slower or fresh.stages[stage].tests != old.stages[stage].tests
 
     def _call_body(self, delivery: Delivery, baseline: Baseline | None, log: Log) -> tuple[Judgement, Judge]:
         limits = Limits(**self.exam.case.marker.limits.model_dump(exclude={"seconds"}))

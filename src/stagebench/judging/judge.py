@@ -124,6 +124,7 @@ class Judge:
         """Every test that the reference passes must be reported as passed. The stage leaves nothing behind.
 
         `ignore` names tests that count for nothing, such as those that a real repository had failing already.
+        A parametrized test's bare name stands for all its parameters.
         """
         with self._stage(stage):
             shell, token = self._start_shell(stage), secrets.token_hex(12)
@@ -185,7 +186,8 @@ class Judge:
 
     def _require_passes(self, stage: str, findings: Findings, ignored: set[str]) -> list[str]:
         passed, failed = (
-            [test for test in findings.having(way) if test not in ignored] for way in ("passed", "failed")
+            [test for test in findings.having(way) if not {test, test.partition("[")[0]} & ignored]
+            for way in ("passed", "failed")
         )
         expected = self._baseline.stages[stage].tests if self._baseline else passed
         if failed:

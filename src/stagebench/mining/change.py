@@ -64,9 +64,10 @@ class Change:
         return {**kept, **self.reference, **self.hidden}
 
 
-def read_change(repository: Repository, before: str, after: str, tests: Collection[str] | None = None) -> Change:
+def read_change(
+    repository: Repository, old: Mapping[str, Entry], new: Mapping[str, Entry], tests: Collection[str] | None = None
+) -> Change:
     """`tests` are the changed paths that are tests, if that is known and need not be told from their names."""
-    old, new = repository.tree(before), repository.tree(after)
     changed = sorted(path for path in old.keys() | new.keys() if old.get(path) != new.get(path))
     hidden = [path for path in changed if path in new and (is_test(path) if tests is None else path in tests)]
     source = [

@@ -1,7 +1,9 @@
 """Running a change's tests before and after it, in the sandbox."""
 
+import re
 import secrets
 from dataclasses import dataclass
+from datetime import date
 
 from stagebench.cases.material import Tree
 from stagebench.judging.baseline import REFERENCE_SECONDS
@@ -13,6 +15,7 @@ from stagebench.sandbox.limits import Limits
 from stagebench.sandbox.protocol import Sandbox
 from stagebench.sandbox.workspace import open_workspace
 
+_DATED = re.compile(rf"\[.*{date.today().year}")
 LIMITS = {"disk_mib": 2048, "memory_mib": 4096}
 
 
@@ -48,9 +51,14 @@ def gather(sandbox: Sandbox, runner: Runner, change: Change) -> Evidence:
         raise Rejection("no test fails before it and passes after")
     afters = [after, run_tests(sandbox, runner, change.after(), seconds)[0]]
     befores = [before, run_tests(sandbox, runner, change.before(), seconds)[0]]
-    passing = set(afters[0].having("passed")) & set(afters[1].having("passed"))
+    # A test that is named after the clock, or after anything else that varies, can never be asked for by name.
+    varying = {test for test in after.outcomes if _DATED.search(test) or test not in afters[1].outcomes}
+    varying = {test.partition("[")[0] for test in varying}
+    steady = set(afters[0].having("passed")) & set(afters[1].having("passed"))
+    passing = {test for test in steady if test.partition("[")[0] not in varying}
     once, twice = (set(findings.having("passed")) for findings in befores)
     if not (mended := sorted(passing - once - twice)):
         raise Rejection("its tests do not repeat")
     unsteady = {test for findings in afters for way in ("passed", "failed") for test in findings.having(way)} - passing
-    return Evidence(mended, passing, sorted(unsteady | (passing & (once ^ twice))), before)
+    unsteady = {test for test in unsteady if test.partition("[")[0] not in varying}
+    return Evidence(mended, passing, sorted(varying | unsteady | (passing & (once ^ twice))), before)

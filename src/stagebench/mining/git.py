@@ -4,12 +4,14 @@ import os
 import subprocess
 import tempfile
 import threading
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from stagebench.cases.material import read_tree
+from stagebench.configuration.files import write_atomically
 from stagebench.errors import Refusal
+from stagebench.records.base import digest
 
 _KINDS = {"120000": "symbolic link", "160000": "submodule"}
 
@@ -46,7 +48,6 @@ class Repository:
         self._blobs: dict[str, bytes] = {}
         self._lock = threading.Lock()
         try:
-            self._objects = self._git("rev-parse", "--path-format=absolute", "--git-path", "objects").decode().strip()
             self._git("rev-parse", "--verify", "HEAD")
         except Rejection as rejection:
             raise Refusal(f"{self.path} is not a git repository with a commit: {rejection}") from None
@@ -94,21 +95,22 @@ class Repository:
                 self._blobs[blob] = output[end + 1 : at - 1]
             return {blob: self._blobs[blob] for blob in wanted}
 
-    @contextmanager
-    def scratch(self) -> Iterator[None]:
-        """Within this, `patched` writes its objects to a temporary folder instead of the repository."""
+    def patched(self, tree: Mapping[str, Entry], patch: str) -> dict[str, Entry]:
+        """The patch is applied to copies, outside the repository."""
+        plain = {path: entry for path, entry in tree.items() if not entry.special and ".." not in path.split("/")}
+        named = [path for path in plain if path in patch or not path.isascii()]
+        blobs, result = self.read(tree[path].blob for path in named), {p: e for p, e in tree.items() if p not in named}
         with tempfile.TemporaryDirectory() as folder:
-            Path(folder, "objects").mkdir()
-            self._environment |= {
-                "GIT_INDEX_FILE": f"{folder}/index",
-                "GIT_OBJECT_DIRECTORY": f"{folder}/objects",
-                "GIT_ALTERNATE_OBJECT_DIRECTORIES": self._objects,
-            }
-            yield
-
-    def patched(self, tree: str, patch: str) -> str:
-        assert "GIT_OBJECT_DIRECTORY" in self._environment
-        with self._lock:
-            self._git("read-tree", "--end-of-options", tree)
-            self._git("apply", "--cached", "--whitespace=nowarn", given=patch.encode(errors="replace"))
-            return self._git("write-tree").decode().strip()
+            for path in named:
+                write_atomically(Path(folder, path), blobs[tree[path].blob])
+            self._git("-C", folder, "init", "--quiet", "--template=")
+            self._git("-C", folder, "apply", "--whitespace=nowarn", given=patch.encode(errors="replace"))
+            try:
+                after = read_tree(Path(folder))
+            except Refusal:
+                raise Rejection("changes a symbolic link") from None
+        for path, data in after.items():
+            unchanged = path in named and blobs[tree[path].blob] == data
+            result[path] = tree[path] if unchanged else Entry("100644", digest(data))
+            self._blobs[result[path].blob] = data
+        return result

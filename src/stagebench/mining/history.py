@@ -127,7 +127,7 @@ def mine(
                 raise Rejection(
                     "is a merge" if commit.parents else "has no parent here (first commit, or a shallow clone)"
                 )
-            change = read_change(source.repository, commit.parents[0], commit.id)
+            change = read_change(source.repository, *map(source.repository.tree, (commit.parents[0], commit.id)))
             shown_files(change, "", source.prompt_tokens)
             evidence = gather(source.sandbox, source.command.runner, change)
             task = describe(change, source.repository.message(commit.id), evidence, with_messages=with_messages)

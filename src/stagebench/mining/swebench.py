@@ -40,14 +40,13 @@ class Instance(BaseModel):
 def swebench_cases(
     path: Path, source: Source, known: Callable[[str], bool], say: Callable[[str], None]
 ) -> Iterator[NewCase]:
-    with source.repository.scratch():
-        for instance in read_rows(path, Instance):
-            try:
-                if known(instance.instance_id):
-                    raise Rejection("already in the suite")
-                yield _case(instance, source)
-            except Rejection as rejection:
-                say(f"Skipping {instance.instance_id}: {rejection}")
+    for instance in read_rows(path, Instance):
+        try:
+            if known(instance.instance_id):
+                raise Rejection("already in the suite")
+            yield _case(instance, source)
+        except Rejection as rejection:
+            say(f"Skipping {instance.instance_id}: {rejection}")
 
 
 def _case(instance: Instance, source: Source) -> NewCase:
@@ -56,10 +55,9 @@ def _case(instance: Instance, source: Source) -> NewCase:
         base = repository.tree(instance.base_commit)
     except Rejection:
         raise Rejection("its base commit is not in this clone") from None
-    with_tests = repository.patched(instance.base_commit, instance.test_patch)
-    tested = repository.tree(with_tests)
+    tested = repository.patched(base, instance.test_patch)
     tests = [path for path in base.keys() | tested.keys() if base.get(path) != tested.get(path)]
-    change = read_change(repository, instance.base_commit, repository.patched(with_tests, instance.patch), tests)
+    change = read_change(repository, base, repository.patched(tested, instance.patch), tests)
     listed = instance.FAIL_TO_PASS + instance.PASS_TO_PASS
     if source.command.function == "pytest_suite" and all("::" in test for test in listed):
         files = sorted({test.partition("::")[0] for test in listed})

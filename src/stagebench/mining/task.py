@@ -15,6 +15,7 @@ CHARACTERS_PER_TOKEN = 3
 _TRAILER = re.compile(r"(?i)^(signed-off-by|co-authored-by|reviewed-by|acked-by|change-id|git-svn-id):")
 _NAME = re.compile(r"\b[^\W\d]\w{2,}\b")
 _QUOTED = re.compile(r"""(?s)\"\"\".*?\"\"\"|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|(?:#|//)[^\n]*""")
+_DEFINITION = re.compile(r"\b(?:def|class|module|function|fn|struct|enum|trait|type|func(?: \([^)\n]*\))?) +(\w+)")
 _SHORTEST_QUOTED_FIX = 12
 _MOST_TESTS = 15
 
@@ -30,15 +31,22 @@ def _names(data: bytes) -> set[str]:
 
 
 def new_names(change: Change) -> dict[str, list[str]]:
-    """Names that the tests use, and that the change brings into the source."""
+    """Names that the tests use, and that the change brings into the source or newly defines in one file."""
     used = {name for data in change.hidden.values() for name in _names(data)}
     fresh = {path: _names(data) & used for path, data in change.reference.items()}
     unseen = {name for names in fresh.values() for name in names}
     for path, data in change.start.items():
-        # A name that is already in an untouched file may still be new to the changed ones, but cannot be unknown.
         if unseen and (path in change.reference or not is_test(path)) and any(name.encode() in data for name in unseen):
             unseen -= _names(data)
-    return {path: sorted(names & unseen) for path, names in fresh.items() if names & unseen}
+
+    def defined(data: bytes) -> set[str]:
+        return set(_DEFINITION.findall(as_text(data) or ""))
+
+    found = {
+        path: (fresh[path] & unseen) | (fresh[path] & defined(data) - defined(change.start.get(path, b"")))
+        for path, data in change.reference.items()
+    }
+    return {path: sorted(names) for path, names in found.items() if names}
 
 
 def describe(change: Change, message: str, evidence: Evidence, *, with_messages: bool) -> str:
@@ -48,13 +56,19 @@ def describe(change: Change, message: str, evidence: Evidence, *, with_messages:
     for quoted in code:
         lines = [line.replace(quoted, "[code left out]") for line in lines]
     failures = _failures(change, evidence, with_messages)
+    # When a whole file or package fails to load, only the tests that the change touched say anything.
+    touched = "\n".join(_added_lines(change.start, change.hidden))
+    telling = [pair for pair in failures.items() if re.split("::|#| > ", pair[0])[-1] in touched]
+    listed = (list(failures.items()) if len(failures) <= _MOST_TESTS else telling or list(failures.items())[:3])[
+        :_MOST_TESTS
+    ]
     return redacted(
         render(
             "task.md",
             "mining",
             message="\n".join(lines).strip(),
-            failures=list(failures.items())[:_MOST_TESTS],
-            more=max(len(failures) - _MOST_TESTS, 0),
+            failures=listed,
+            more=len(failures) - len(listed),
             names=new_names(change),
             removes=change.removes,
         )
@@ -71,9 +85,7 @@ def _failures(change: Change, evidence: Evidence, with_messages: bool) -> dict[s
         file, colons, name = test.partition("[")[0].rpartition("::")
         name = file + colons + (name.partition("/")[0] if colons else name)
         failures.setdefault(name, f"{kind}: {' '.join(words.split())}" if with_messages and words else kind)
-    # When a whole file fails to load, the tests that the change touched say most.
-    touched = "\n".join(_added_lines(change.start, change.hidden))
-    return dict(sorted(failures.items(), key=lambda pair: re.split("::|#| > ", pair[0])[-1] not in touched))
+    return failures
 
 
 def shown_files(change: Change, task: str, tokens: int) -> list[str]:

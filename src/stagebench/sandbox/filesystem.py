@@ -81,6 +81,8 @@ def missing_build_tools() -> list[str]:
 
 
 def build_filesystem(say: Callable[[str], None]) -> JudgeFilesystem:
+    if found := find_filesystem():
+        return found
     home = _home()
     with FileLock(home / "build.lock"):
         if found := find_filesystem():

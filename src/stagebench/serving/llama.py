@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,6 +21,7 @@ from stagebench.errors import Refusal
 _PACKAGE = "llama.cpp >=9222 cpu_*"
 _INHERITED_SETTING = re.compile(r"LLAMA_|GGML_(?!VK_VISIBLE_DEVICES$)|.*(KEY|TOKEN|SECRET|PASSWORD)")
 _SHAPES_THE_RUN = re.compile(r"GGML_|RADV_|HSA_|(HIP|CUDA|ROCR)_VISIBLE_DEVICES$")
+_DRIFT_MIB = 512
 _DEVICE_LINE = re.compile(r"^\s+(\S+): (.*) \((\d+) MiB, (\d+) MiB free\)$", re.MULTILINE)
 
 
@@ -55,6 +57,20 @@ class Llama:
     @cached_property
     def devices(self) -> list[Device]:
         return parse_devices(self._output("--list-devices"))
+
+    def wait_for_memory(self, device: Device, needed_mib: float, seconds: float = 30) -> int | None:
+        """A driver can take a while to free the last model. Returns None once the card has room, or else what is free.
+
+        `device` is as it was before any model was loaded: no more than it had free then is waited for.
+        """
+        deadline = time.monotonic() + seconds
+        while True:
+            now = [found.free_mib for found in parse_devices(self._output("--list-devices")) if found.id == device.id]
+            if not now or now[0] >= min(needed_mib, device.free_mib - _DRIFT_MIB):
+                return None
+            if time.monotonic() > deadline:
+                return now[0]
+            time.sleep(0.5)
 
     def choose_device(self, named: str | None) -> str:
         if named is not None:

@@ -148,7 +148,7 @@ class LocalSite:
             context, slots = context_for(model, inspect_weights(path)), model.team.slots if team else 1
             if team and model.team.context:
                 context = model.team.context * slots
-            launch = Launch(self.llama, path, self.device(name), context, slots)
+            launch = Launch(self.llama, path, self.device(name), context, slots, self.estimate(name) or 0)
         self._stations[name] = Station(model, self._rig, launch)
         self._stations[name].open(earlier, longest_prompt)
 

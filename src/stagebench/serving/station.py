@@ -33,7 +33,8 @@ class Launch:
     weights: Path
     device: str
     context: int
-    slots: int = 1
+    slots: int
+    needed_mib: float
 
     def arguments(self, model: Model, rig: Rig) -> list[str]:
         settings = {
@@ -141,6 +142,8 @@ class Station:
         self._loads += 1
         if self._loads > _LOADS:
             raise Unmeasured("server_died", f"llama-server ended {_LOADS} times in the middle of its work")
+        if gpu and (free := launch.llama.wait_for_memory(gpu, launch.needed_mib)) is not None:
+            raise Unmeasured("card_busy", f"{gpu.id} has {free} MiB free, and had {gpu.free_mib} when the run began")
         arguments, started = launch.arguments(self._model, self._rig), time.monotonic()
         sampler = choose_sampler(gpu.id, gpu.name) if gpu else None
         self._server = start_server(launch.llama, arguments, sampler, self._model.load_seconds)

@@ -108,7 +108,8 @@ class Steward:
             self._closed = True
             self._changed.notify_all()
         for name in list(self._open):
-            self._sites[self._rig(name)].close(name)  # first, since that ends a load or check that holds the door
+            with suppress(Unmeasured):  # its host is lost
+                self._sites[self._rig(name)].close(name)  # first, since that ends a check that holds the door
             self._shut(name)
 
     def _rig(self, name: str) -> str:

@@ -6,7 +6,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
-from stagebench.cases.case import Case
 from stagebench.cases.material import as_text
 from stagebench.cases.prompt import case_prompt
 from stagebench.configuration.files import read_text
@@ -27,6 +26,7 @@ class Material(Frozen):
     """What tuning must know of a case. Its answers and hidden tests are here only as fingerprints."""
 
     id: str
+    fingerprint: str
     position: int | None
     private: bool
     environment: str | None
@@ -35,7 +35,8 @@ class Material(Frozen):
     answers: list[str]
 
 
-def _material(case: Case) -> Material:
+def _material(exam: Exam) -> Material:
+    case = exam.case
     start = {path: as_text(case.start.get(path, b"")) for path in [*case.files, *case.hidden]}
     secrets = [
         *((p, as_text(data)) for p, data in case.hidden.items()),
@@ -43,6 +44,7 @@ def _material(case: Case) -> Material:
     ]
     return Material(
         **case.marker.model_dump(include={"id", "position", "private", "environment"}),
+        fingerprint=digest(exam.judge_digest, case.task, case.files),
         paths=list(case.start)[:200],
         unfixed={path: text for path in case.files if (text := start[path])},
         answers=[digest(path, text) for path, text in secrets if text != start.get(path)],
@@ -67,7 +69,7 @@ class Job(Frozen):
         if self.name == "prompt":
             return {"prompt": case_prompt(case)}
         if self.name == "material":
-            return dumped(_material(case)) if case.repository and not case.marker.defective else {}
+            return dumped(_material(exam)) if case.repository and not case.marker.defective else {}
         if self.name == "start":
             return {"tree": {path: base64.b64encode(data).decode() for path, data in case.start.items()}}
         if self.name == "verify":

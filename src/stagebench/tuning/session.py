@@ -57,6 +57,7 @@ class Session:
     def __init__(self, folder: RunFolder, setting: Setting, say: Callable[[str], None]) -> None:
         self.folder, self.setting, self.say = folder, setting, say
         self.notes: list[str] = []
+        self._identity: dict[str, object] = {}
         self._earlier_seconds, self._started = float(folder.read("seconds.txt") or 0), time.monotonic()
 
     def note(self, words: str) -> None:
@@ -101,8 +102,34 @@ class Session:
 
     def measure(self, label: str, outfit: Outfit, cases: Sequence[str]) -> Tally:
         """The agent on these cases, by the one judging path. What was measured before is not measured again."""
+        self.say(f"Measuring {label}: {len(cases)} cases, {self.setting.repetitions} time(s) each")
+        if not self._is_measured(label, outfit):
+            self._run_pytest(label, outfit, cases)
+        stored = load_run(self.folder.path / MEASUREMENTS / label)
+        identity = {**stored.sheet.models[self.setting.model].identity, "agent": None}
+        if (first := self._identity or identity) != identity:
+            changed = [key for key in first | identity if first.get(key) != identity.get(key)]
+            raise Refusal(f"the model's {', '.join(changed)} changed during this tuning; use another --run-dir")
+        self._identity = identity
+        tally = Tally(stored.records, {*stored.broken_cases, *stored.sheet.defective})
+        for case in stored.broken_cases:
+            self.note(f"{case} is left out, because its reference fails")
+        if tally.outstanding or not tally.judged:
+            faults = [record.last for record in tally.outstanding or tally.unmeasured]
+            worst = next((fault for fault in faults if fault.cause != "interrupted"), faults[0])
+            outcome = "budget" if worst.cause == "budget" else "incomplete"
+            raise Stopped(outcome, f"{len(faults)} trials of {label} are unmeasured: {worst.detail}")
+        return tally
+
+    def _is_measured(self, label: str, outfit: Outfit) -> bool:
+        if self.folder.read(f"{MEASUREMENTS}/{label}/report.json") is None:
+            return False
+        stored = load_run(self.folder.path / MEASUREMENTS / label)
+        same = Outfit(**stored.sheet.models[self.setting.model].identity["agent"]) == outfit
+        return same and not Tally(stored.records).unmeasured
+
+    def _run_pytest(self, label: str, outfit: Outfit, cases: Sequence[str]) -> None:
         setting, run = self.setting, self.folder.path / MEASUREMENTS / label
-        self.say(f"Measuring {label}: {len(cases)} cases, {setting.repetitions} time(s) each")
         trying = Trying(outfit=outfit, allowance=setting.allowance.less(self.spent()))
         self.folder.write(f"{MEASUREMENTS}/{label}.json", trying.model_dump_json())
         arguments = [
@@ -118,16 +145,6 @@ class Session:
         status, output = self._follow([sys.executable, "-m", "pytest", *arguments])
         if status not in (0, 1, 2) or not (run / "report.json").exists():
             raise Refusal(output.strip().removeprefix("ERROR: ")[-1500:])
-        stored = load_run(run)
-        tally = Tally(stored.records, {*stored.broken_cases, *stored.sheet.defective})
-        for case in stored.broken_cases:
-            self.note(f"{case} is left out, because its reference fails")
-        if tally.outstanding or not tally.judged:
-            faults = [record.last for record in tally.outstanding or tally.unmeasured]
-            first = next((fault for fault in faults if fault.cause != "interrupted"), faults[0])
-            outcome = "budget" if first.cause == "budget" else "incomplete"
-            raise Stopped(outcome, f"{len(faults)} trials of {label} are unmeasured: {first.detail}")
-        return tally
 
     def _follow(self, command: list[str]) -> tuple[int, str]:
         def die_with_us() -> None:
