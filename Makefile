@@ -1,6 +1,9 @@
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
+# Every pytest worker would otherwise compile the library and the cases again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: bench test lint performance
 
 # More options go in ARGS, such as: make bench ARGS="--yes --case freight-quotes"

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from stagebench.cases.episode import Episode
+from stagebench.cases.episode import Episode, argument_models
 from stagebench.cases.families import Rules, rules_for
 from stagebench.cases.marker import CaseMarker, check_path
 from stagebench.cases.material import Tree, as_text, encode_tree, read_tree
@@ -114,7 +114,7 @@ def _load_episode(marker: CaseMarker, folder: Path) -> Case:
     assert marker.episode
     try:
         episode = marker.episode(1)
-        episode.schemas()
+        argument_models(marker.episode)
         for path in episode.start():
             check_path(path)
         return Case(marker, folder, episode.task(), {}, {}, {REFERENCE: {}}, {name: {} for name in episode.mutants()})

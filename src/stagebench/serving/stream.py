@@ -9,6 +9,8 @@ from stagebench.errors import Unmeasured
 from stagebench.records.reply import Reply, ToolCall, Usage
 
 MAX_REPLY_CHARACTERS = 16 * 2**20
+_FASTEST = 10_000
+"""Tokens a second. A stream that seems faster was held in a buffer."""
 _REASONING_FIELDS = ("reasoning_content", "reasoning", "thinking")
 _FINISH_ALIASES = {"max_tokens": "length", "model_length": "length", "max_output_tokens": "length"}
 
@@ -140,17 +142,18 @@ class Assembly:
 
         usage, timings, ended = table(self._last, "usage"), table(self._last, "timings"), time.monotonic()
         written = _count(usage.get("completion_tokens", timings.get("predicted_n")))
+        thought = _count(table(usage, "completion_tokens_details").get("reasoning_tokens"))
         seconds, writing = ended - self._started, ended - (self._first or self._started)
         if all(isinstance(timings.get(key), int | float) for key in ("prompt_ms", "predicted_ms")):
             # The server's own clock leaves out any wait for a slot.
             seconds, writing = (timings["prompt_ms"] + timings["predicted_ms"]) / 1000, timings["predicted_ms"] / 1000
-        elif len(self._text) + len(self._reasoning) < 2:
-            writing = seconds  # it all came at once
+        elif writing * _FASTEST < (written or 0) or (thought and not self._reasoning):
+            writing = seconds  # it came all at once, or its thoughts came unseen before its first token
         finish = str(self._finish or ("length" if written and written >= max_tokens else "stop"))
         return Usage(
             prompt_tokens=_count(usage.get("prompt_tokens")),
             completion_tokens=written,
-            reasoning_tokens=_count(table(usage, "completion_tokens_details").get("reasoning_tokens")),
+            reasoning_tokens=thought,
             generation_seconds=round(seconds, 3),
             first_token_seconds=round(min(self._first - self._started, seconds), 3) if self._first else None,
             tokens_per_second=round(written / writing, 1) if written and writing > 0 else None,

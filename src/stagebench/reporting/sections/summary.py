@@ -39,7 +39,8 @@ def standings(view: View) -> Iterator[Block]:
 
 
 def conclusion(table: Table, words: Words) -> str:
-    top = ", ".join(standing.row.name for standing in table.ranked if standing.tier == 1)
+    beaten = {name for standing in table.ranked for name in standing.beats}
+    top = ", ".join(standing.row.name for standing in table.ranked if standing.row.name not in beaten)
     return words(f"conclusion_{table.conclusion}", top=top, cases=table.suite_size, needed=table.cases_needed)
 
 
