@@ -12,7 +12,7 @@ bench: .venv/installed
 
 test: lint
 	$(BIN)/python -m tests.support.provision
-	$(BIN)/pytest tests -n 2 --dist worksteal -q $(ARGS)
+	$(BIN)/pytest tests -n 2 --dist worksteal -q --durations=10 $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

@@ -65,6 +65,31 @@ def test_tool_arguments_as_a_string_or_an_object(server, arguments):
     assert ask(server, Say(calls=[("f", arguments)])).tool_calls[0].parsed() == {"a": 1}
 
 
+@pytest.mark.parametrize("index", [{"index": 0}, {}])
+def test_calls_that_share_an_index_stay_apart(server, index):
+    calls = [{**index, "id": name, "function": {"name": "f", "arguments": {"a": name}}} for name in "xy"]
+    reply = ask(server, Raw(events(*(delta(tool_calls=[call]) for call in calls), delta("tool_calls"))))
+    assert [call.parsed() for call in reply.tool_calls] == [{"a": "x"}, {"a": "y"}]
+
+
+@pytest.mark.parametrize("arguments", ['{"a": NaN}', '{"a": "\\ud800"}', "[1]"])
+def test_arguments_that_are_not_json_never_go_back_into_the_history(server, arguments):
+    assert ask(server, Say(calls=[("f", arguments)])).message()["tool_calls"][0]["function"]["arguments"] == "{}"
+
+
+def test_a_whole_reply_counts_though_the_connection_lingers(server):
+    assert ask(server, Raw(events(delta("stop", content="hi"), "[DONE]"), stall=3), idle_seconds=1).usage.retries == []
+
+
+def test_a_filtered_reply_is_not_the_models_failure(server):
+    assert fault(server, Say("FILE: a", finish="content_filter")).cause == "filtered"
+
+
+def test_a_guess_at_the_prompts_size_never_cuts_the_reply(server):
+    reply = ask(server, "hi", prompt="abcdefghijk " * 1000, context=4096)
+    assert reply.usage.max_tokens >= 4096 - reply.usage.prompt_tokens
+
+
 def test_the_request_has_a_seed_and_a_budget_and_no_stop_strings(server):
     ask(server, "hi", sampling={"top_k": 20}, max_tokens=99)
     (request,) = server.requests

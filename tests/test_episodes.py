@@ -91,9 +91,19 @@ def test_each_way_to_end(bench, server):
             ("failed", "limit", "context_full"),
             0,
         ),
+        "cramped": (
+            Say(reasoning="So", finish="length", usage={"completion_tokens": 5000}),
+            ("failed", "limit", "context_full"),
+            0,
+        ),
         "down": (error(500, "down"), ("unmeasured", "transport", "http_500"), None),
     }
-    bench.models({name: server.add(name, script, levels=LEVELS, retries=0) for name, (script, _, _) in scripts.items()})
+    bench.models(
+        {
+            name: server.add(name, script, levels=LEVELS, retries=0, context=5000)
+            for name, (script, _, _) in scripts.items()
+        }
+    )
     bench.pytest()
     attempts = {name: bench.attempt(model=name) for name in scripts}
     assert {name: (blame(a), a["score"]) for name, a in attempts.items()} == {n: s[1:] for n, s in scripts.items()}
@@ -109,6 +119,8 @@ def test_each_way_to_end(bench, server):
     server.requests.clear()
     assert "0 changed" in bench.stagebench("rejudge", bench.run, "--sandbox", "bwrap").stdout
     assert (bench.verdicts(), server.requests) == (verdicts, [])
+    bench.write("bench_tests/test_safe.py", EPISODE.replace("10**7", "10**8"))
+    assert "its prompt has changed" in bench.stagebench("rejudge", bench.run, "--sandbox", "bwrap").stdout
 
 
 def test_data_follows_the_seed_and_the_reasoning_probe_shows_the_change_in_score(bench, server):

@@ -4,6 +4,9 @@ import gzip
 import json
 
 from stagebench.cases.prompt import file_blocks
+from stagebench.cases.scaffold import create_suite
+from stagebench.mining.humaneval import humaneval_cases
+from stagebench.mining.writer import CaseWriter
 from tests.support.repositories import Repo
 from tests.support.suites import Bench
 
@@ -117,3 +120,12 @@ def test_swebench_and_its_predictions(tmp_path, server):
     repo.git("checkout", "-q", base)
     repo.git("apply", given=prediction["model_patch"])
     assert (repo.path / "calc.py").read_text() == answer
+
+
+def test_an_interrupted_import_leaves_nothing_unproved(tmp_path):
+    (tmp_path / "set.jsonl").write_text(json.dumps(problem(0, "    return n // 2\n")))
+    CaseWriter(create_suite(tmp_path / "suite")).write(next(humaneval_cases(tmp_path / "set.jsonl")))
+    bench = Bench(tmp_path / "suite")
+    assert "not yet verified" in bench.stagebench("cases", "--json").json()[0]["defective"]
+    assert imported(tmp_path, "humaneval", tmp_path / "set.jsonl")[1].status == 0
+    assert bench.stagebench("cases", "--json").json()[0]["defective"] is None

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stagebench import pytest_suite
+from stagebench import pytest_suite, python_functions
 from stagebench.errors import Refusal
 from stagebench.judging.runners.protocol import json_lines
 from stagebench.records.delivery import Delivery
@@ -184,3 +184,21 @@ def test_a_test_whose_name_varies_is_never_the_models_fault(sandbox, tmp_path, n
     judge.check_reference()
     machine.change = "echo tuesday > day"
     assert judge.judge(Delivery({"a.sh": "true"})).verdict == verdict
+
+
+def test_a_test_that_would_never_run_is_no_pass(sandbox):
+    def body(delivery, judge):
+        judge.accept(delivery)
+        judge.tests("tests", python_functions())
+
+    judge = examiner(sandbox, body, **SHELL, start={"test_it.py": "async def test_it():\n    assert False\n"})
+    assert judge.judge(Delivery({"a.sh": "true"})).cause == "reference"
+
+
+def test_one_hanging_check_costs_only_itself(sandbox):
+    def body(delivery, judge):
+        judge.accept(delivery)
+        judge.checklists("checks", {"first": "sh a.sh", "second": "true"})
+
+    judgement = examiner(sandbox, body, **SHELL, limits={"seconds": 3}).judge(Delivery({"a.sh": "sleep 20"}))
+    assert (judgement.cause, judgement.score) == ("timeout", 50)

@@ -185,6 +185,8 @@ def test_what_cannot_be_mined_is_named(tmp_path):
     [
         ("cd api && TZ=UTC python3 -m pytest -x -k 'not slow'", "pytest_suite", ("api", "-k", "not slow")),
         ("cargo test --all-features -- --nocapture", "cargo", (".", "--all-features")),
+        ("uv run .venv/bin/pytest tests", "pytest_suite", (".", "tests")),
+        ("node --test test/unit/*.js", "node_test", (".", "test/unit")),
         ("ruby -Itest test/a_test.rb", "minitest", (".", "test/a_test.rb")),
         ("pytest --junitxml={junit}", "junit", ("pytest --junitxml={junit}",)),
     ],

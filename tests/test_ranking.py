@@ -97,3 +97,14 @@ def test_the_ranking_rules_over_http(bench, server):
     assert (pooled["winner"], [table["conclusion"] for table in families]) == ("strong", ["too_few", "too_few"])
     assert bench.stagebench("compare", bench.run, "weak", "strong", "--json").json()["winner"] == "strong"
     assert "## Cost" in (bench.run / "report.md").read_text()
+
+
+def test_a_model_is_never_ranked_against_its_own_earlier_run(tmp_path):
+    runs = [make_run(tmp_path / day, {"good": "p " * 8, "bad": "f " * 8}, started=day) for day in ("2", "1")]
+    (table,) = tables(Results.load(runs))
+    assert ([standing.row.name for standing in table.ranked], table.conclusion) == (["good (2)", "bad (2)"], "winner")
+
+
+def test_other_toolchains_are_another_judge(tmp_path):
+    runs = [make_run(tmp_path / v, {v: "p"}, packages={"rustc": v}) for v in ("1.85-1", "1.85-2", "1.96-1")]
+    assert [len(table.standings) for table in tables(Results.load(runs))] == [2, 1]

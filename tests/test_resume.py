@@ -176,3 +176,17 @@ def test_a_newer_format_is_refused(bench, server):
     bench.write("run/run.json", '{"format": 99}')
     for done in (bench.pytest(), bench.stagebench("report", bench.run), bench.stagebench("rejudge", bench.run)):
         assert (done.status in (2, 4), "has format version 99" in done.stderr) == (True, True)
+
+
+def test_a_reply_in_flight_outlives_its_worker(bench, server):
+    go_on = threading.Event()
+    bench.cases("a", "b")
+    bench.models({"m": server.add("m", lambda request: go_on.wait(60) and RIGHT)})
+    bench.environment["RUN_MARK"] = str(bench.folder)
+    with bench.start("-n", "1") as process:
+        wait_for(server.asked)
+        (worker,) = set(processes_with(f"RUN_MARK={bench.folder}")) - {process.pid}
+        os.kill(worker, signal.SIGKILL)
+        wait_for(lambda: list(bench.run.rglob("record.json")))
+        go_on.set()
+    assert (bench.pytest().status, len(server.asked()), server.most_in_flight) == (0, 2, 1)

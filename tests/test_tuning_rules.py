@@ -126,3 +126,8 @@ def test_the_tuner_gets_the_older_cases_and_no_answer():
     tree = {"a.py": b"plain", "b.py": b"mended", "c.py": b"held-out answer", ".env": b"KEY=1"}
     every = [*tuning, material(3, answers=[digest("c.py", "held-out answer")])]
     assert readable_source(tree, tuning, every) == {"a.py": "plain", "b.py": "broken"}
+
+
+def test_one_undated_case_does_not_undo_the_split_by_age():
+    tuning, _ = split([*map(material, range(1, 21)), material(None)], 0)
+    assert [case.position for case in tuning] == list(range(1, 11))

@@ -10,6 +10,8 @@ from stagebench.cases.families import SERIES
 from stagebench.configuration.validation import Settings
 from stagebench.records.sheet import OTHER_WORK
 
+UNVERIFIED = "it was written, and not yet verified; run the command that wrote it again"
+
 
 def check_name(name: str) -> str:
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}", name):

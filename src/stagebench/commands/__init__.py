@@ -1,6 +1,7 @@
 """The `stagebench` command. Each one imports what it needs when it runs, so that `--help` is quick."""
 
 import sys
+import traceback
 
 import typer
 
@@ -8,7 +9,7 @@ from stagebench.commands import cases, results, running, sourcing, tuning
 from stagebench.commands.output import complain
 from stagebench.errors import Refusal
 
-USAGE = 2
+USAGE, INSTRUMENT = 2, 3
 
 app = typer.Typer(
     help="Which model, on your own GPU, can be trusted with your code.",
@@ -49,3 +50,7 @@ def main() -> None:
     except OSError as error:
         complain(f"error: {error}")
         sys.exit(USAGE)
+    except Exception:
+        # Python's own status would be 1, which for gate and judge is a verdict on the model.
+        traceback.print_exc()
+        sys.exit(INSTRUMENT)

@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -11,14 +11,12 @@ from stagebench.commands.output import BackEnd, RunPath, repeated, say
 from stagebench.configuration.suite import Suite
 from stagebench.errors import Refusal, suggest
 
-if TYPE_CHECKING:
-    from stagebench.mining.writer import NewCase
-
 Into = Annotated[Path, typer.Option(metavar="SUITE", help="Made if it is not there.")]
 Setup = Annotated[str | None, typer.Option(metavar="COMMAND", help="Installs dependencies, once, with network.")]
 Image = Annotated[str | None, typer.Option(metavar="NAME", help="Your own Docker image, to judge in.")]
 PromptTokens = Annotated[int, typer.Option(min=1, help="The most that one prompt may hold.")]
 _SETS = ("humaneval", "polyglot", "swebench")
+_MOST_IN_VAIN = 30
 _PROMPT_TOKENS = 24_000
 
 
@@ -40,6 +38,7 @@ def mine(
     from stagebench.cases.scaffold import create_suite
     from stagebench.mining import history
     from stagebench.mining.command import parse_command
+    from stagebench.mining.evidence import DO_NOT_RUN
     from stagebench.mining.git import Repository
     from stagebench.mining.writer import CaseWriter
     from stagebench.sandbox.choice import set_up_sandbox
@@ -52,25 +51,32 @@ def mine(
         say(f"Preparing the environment: {setup}")
     source, writer = history.open_source(git, command, suite, ready, setup, image, prompt_tokens), CaseWriter(suite)
     found, rejected, left_out, listed = [], Counter[str](), dict[str, str](), git.commits(commits)
+    say(f"Judging with {command}")
+    in_vain = 0
     mined = history.mine(source, listed, lambda case: writer.has(case, history.FAMILY), with_messages=failure_messages)
     for number, result in enumerate(mined, start=1):
         place = f"[{number}/{len(listed)}] {result.commit[:8]}"
         if result.case:
             writer.write(result.case)
             found.append(result.case)
+            in_vain = 0
             left_out |= result.left_out or {}
             say(f"{place} kept: {result.case.task.splitlines()[0][:80]}")
         elif result.rejection:
             rejected[result.rejection.reason] += 1
+            in_vain += result.rejection.reason == DO_NOT_RUN
             if not result.rejection.reason.startswith(("changes no ", "is a merge", "already")):
                 say(f"{place} rejected: {result.rejection}")
-        if len(found) >= max_cases:
+        if in_vain >= _MOST_IN_VAIN:
+            say(f"Stopping: the tests of {in_vain} commits have not run since the last case. See --test and --setup")
+        if len(found) >= max_cases or in_vain >= _MOST_IN_VAIN:
             break
     mined.close()
-    unsound = _verify(suite, found, ready.name)
-    for case in (case for case in found if case.id in unsound):
-        writer.remove(case)
+    faults = _verify(suite, history.FAMILY, ready.name)
+    for case in (case for case, fault in faults.items() if fault):
+        writer.remove(case, history.FAMILY)
         rejected["does not verify"] += 1
+    sound = list(faults.values()).count(None)
     for path, reason in sorted(left_out.items())[:30]:
         say(
             f"Left out of the trees: {path!a} ({reason})"
@@ -78,8 +84,8 @@ def mine(
             else f"Left out of the trees: {path} ({reason})"
         )
     say("\n".join([f"Rejected {rejected.total()} commits:", *(f"{n:6}  {why}" for why, n in rejected.most_common())]))
-    say(f"{len(found) - len(unsound)} verified cases are new in {suite.root}, after {time.monotonic() - started:.0f} s")
-    raise typer.Exit(0 if len(found) > len(unsound) or rejected["already in the suite"] else 1)
+    say(f"{sound} verified cases are new in {suite.root}, after {time.monotonic() - started:.0f} s")
+    raise typer.Exit(0 if sound or rejected["already in the suite"] else 1)
 
 
 def import_(
@@ -115,37 +121,39 @@ def import_(
     if twice := [case for case, count in Counter(case.id for case in cases).items() if count > 1]:
         raise Refusal(f"{source} has {twice[0]} more than once")
     (ready,), suite = set_up_sandbox([sandbox], say), create_suite(into)
-    writer, written = CaseWriter(suite), []
+    writer = CaseWriter(suite)
     if repo:
         clone = history.open_source(Repository(repo), parse_command(test), suite, ready, setup, image, prompt_tokens)
-        for case in swebench.swebench_cases(source, clone, lambda name: writer.has(name, swebench.FAMILY), say):
+        for case in swebench.swebench_cases(source, clone, lambda name: writer.has(name, kind), say):
             writer.write(case)
-            written.append(case)
-    for case in (case for case in cases if not writer.has(case.id, case.family)):
+    for case in (case for case in cases if not writer.has(case.id, kind)):
         writer.write(case)
-        written.append(case)
-    unsound = _verify(suite, written, ready.name)
-    for case in (case for case in written if case.id in unsound):
-        writer.write_test_file(case, defective=unsound[case.id])
-    for group, count in Counter(case.marker.get("series", kind) for case in written).items():
-        faulty = sum(case.id in unsound and case.marker.get("series", kind) == group for case in written)
-        say(f"{group}: {count - faulty} of {count} are sound")
-    say(f"Imported {len(written)} new cases into {suite.root}; {len(unsound)} are marked defective")
-    raise typer.Exit(0 if len(written) > len(unsound) or (cases and not written) else 1)
+    faults, series = _verify(suite, kind, ready.name), {case.id: case.marker.get("series", kind) for case in cases}
+    for group, count in Counter(series.get(case, kind) for case in faults).items():
+        sound = sum(fault is None and series.get(case, kind) == group for case, fault in faults.items())
+        say(f"{group}: {sound} of {count} are sound")
+    unsound = sum(map(bool, faults.values()))
+    say(f"Imported {len(faults)} new cases into {suite.root}; {unsound} are marked defective")
+    raise typer.Exit(0 if len(faults) > unsound or (not faults and (suite.bench_tests / kind).exists()) else 1)
 
 
-def _verify(suite: Suite, cases: list["NewCase"], back_end: str) -> dict[str, str]:
-    """The unsound ones, each with its first fault."""
+def _verify(suite: Suite, family: str, back_end: str) -> dict[str, str | None]:
+    """Settles the family's unverified cases. Returns the first fault of each, or None if it is sound."""
     from stagebench.commands.cases import show_verified
     from stagebench.commands.through_pytest import run_job, workers_for
+    from stagebench.mining.writer import CaseWriter
     from stagebench.trials.jobs import Job
 
-    if not cases:
+    writer = CaseWriter(suite)
+    if not (cases := writer.unverified(family)):
         return {}
     say(f"Verifying {len(cases)} cases")
-    options = [*repeated("--case", [case.id for case in cases]), f"--sandbox={back_end}", *workers_for(len(cases) // 2)]
+    options = [*repeated("--case", cases), f"--sandbox={back_end}", *workers_for(len(cases) // 2)]
     results = run_job(suite, Job(name="verify"), options, show_verified)
-    return {result["case"]: result["faults"][0].partition("\n")[0][:300] for result in results if result["faults"]}
+    faults = {r["case"]: r["faults"][0].partition("\n")[0][:300] if r["faults"] else None for r in results}
+    for case, fault in faults.items():
+        writer.settle(case, family, fault)
+    return faults
 
 
 def export(

@@ -93,7 +93,9 @@ class Judge:
                     shell.note(f"{'yes' if answers[f'step {number}: {name}'] else 'NO '}  step {number}: {name}")
             self.points = round(100 * sum(answers.values()) / len(answers), 1)
             if missed := [name for name, yes in answers.items() if not yes]:
-                raise StageFailed("checks_failed", f"{len(missed)} of {len(answers)} checks said no", tests=missed)
+                raise StageFailed(
+                    shell.limit_met or "checks_failed", f"{len(missed)} of {len(answers)} checks said no", tests=missed
+                )
             self.learned[stage] = StageBaseline(seconds=shell.seconds_used)
 
     def _check_copy(self, shell: Shell, delivered: Tree, command: str) -> bool:
@@ -101,7 +103,7 @@ class Judge:
         Seal(workspace).empty()
         workspace.write({**self._case.start, **delivered, **self._case.hidden})
         seal = Seal(workspace)
-        succeeded = shell.run(["sh", "-c", command], ".").succeeded
+        succeeded = shell.attempt(command)
         if touched := seal.disturbed(list(self._case.hidden)):
             raise StageFailed("tampering", f"it changed protected files or configuration: {', '.join(touched):.300}")
         return succeeded

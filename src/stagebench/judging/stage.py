@@ -45,6 +45,7 @@ class Shell:
         self.log = ""
         self.words = ""
         """What the compiler or the tests said, without our own commands."""
+        self.limit_met: str | None = None
         self._seconds = seconds
 
     def run(
@@ -58,6 +59,19 @@ class Shell:
             words = _LIMITS.get(outcome.limit, f"it was still running after {self._seconds:.0f} s")
             raise StageFailed(outcome.limit, words)
         return outcome
+
+    def attempt(self, command: str) -> bool:
+        """One check of many. It has a third of the stage's time to itself, and meeting a limit is only a no."""
+        own = Shell(self.workspace, self._seconds / 3)
+        try:
+            return own.run(["sh", "-c", command], ".").succeeded
+        except StageFailed as failed:
+            self.limit_met = failed.cause
+            own.note(failed.summary)
+            return False
+        finally:
+            self.seconds_used += own.seconds_used
+            self.log += own.log
 
     def note(self, text: str) -> None:
         if text.strip():

@@ -86,7 +86,9 @@ def read_change(
         blobs = repository.read(entries[path].blob for path in paths)
         return {path: blobs[entries[path].blob] for path in paths}
 
-    start = contents(old, [path for path in old if path not in left_out])
+    start = contents(
+        old, [path for path in old if path not in left_out and (path in new or path in source or not is_test(path))]
+    )
     left_out |= {path: "large file" for path, data in start.items() if len(data) > LARGEST_FILE and path not in source}
     start = {path: data for path, data in start.items() if path not in left_out}
     if sum(map(len, start.values())) > LARGEST_TREE:

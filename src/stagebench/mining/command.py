@@ -11,10 +11,11 @@ from stagebench.judging.runners.protocol import Runner
 
 _KNOWN = (
     (r"(python[\d.]* -m )?py\.?test\b", "pytest_suite", ("-x", "--exitfirst", "-q")),
+    (r"python[\d.]* -m unittest( discover)?( -v)?$", "pytest_suite", ()),
     (r"cargo test\b", "cargo", ("--offline", "--workspace", "--all", "--tests", "-q", "--quiet", "--no-fail-fast")),
     (r"go test\b", "go_test", ("-v", "-json", "-failfast", "-race")),
     (r"node --test(?=$| )", "node_test", ()),
-    (r"(bundle exec )?(rake test|minitest)$", "minitest", ()),
+    (r"(bundle exec )?(rake test|rails test|minitest)$", "minitest", ()),
 )
 
 
@@ -26,6 +27,9 @@ class TestCommand:
     function: str
     arguments: tuple[str, ...]
     variables: dict[str, str] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        return f"{self.function}({', '.join(map(repr, self.arguments))})"
 
     @property
     def runner(self) -> Runner:
@@ -47,6 +51,10 @@ def parse_command(text: str) -> TestCommand:
     while words and re.match(r"[A-Za-z_]\w*=", words[0]):
         name, _, value = words.pop(0).partition("=")
         variables[name] = value
+    if words[1:2] == ["run"] and words[0] in ("uv", "poetry", "pdm", "pipenv", "hatch"):
+        words = words[2:]
+    if words and re.search(r"(^|/)bin/(python|pytest|rails|rake)[\d.]*$", words[0]):
+        words[0] = words[0].rpartition("/")[2]
     plain = PLACEHOLDER not in text and not any(re.search(r"[|;&<>$`]", word) for word in words)
     for pattern, function, needless in _KNOWN if plain else ():
         if match := re.match(pattern, " ".join(words)):
@@ -54,7 +62,8 @@ def parse_command(text: str) -> TestCommand:
             if function == "cargo" and "--" in rest:
                 rest = rest[: rest.index("--")]
             if function == "node_test":
-                rest = [word for word in rest if re.search(r"^[^-*][^*]*\.[cm]?js$", word)]
+                rest = [word for word in rest if not word.startswith("-")]
+                rest = [word.partition("*")[0].rpartition("/")[0] or "." if "*" in word else word for word in rest]
             return TestCommand(function, (folder, *rest), variables)
     if words and words[0] == "ruby" and re.search(r"_test\.rb|test_.*\.rb", text) and "junit" not in text.lower():
         files = [word for word in words if re.fullmatch(r"[\w/.-]+\.rb", word)]

@@ -16,6 +16,7 @@ from stagebench.sandbox.protocol import Sandbox
 from stagebench.sandbox.workspace import open_workspace
 
 _DATED = re.compile(rf"\[.*{date.today().year}")
+DO_NOT_RUN = "its tests do not run"
 LIMITS = {"disk_mib": 2048, "memory_mib": 4096}
 
 
@@ -43,8 +44,8 @@ def run_tests(sandbox: Sandbox, runner: Runner, files: Tree, seconds: float) -> 
 def gather(sandbox: Sandbox, runner: Runner, change: Change) -> Evidence:
     after, shell = run_tests(sandbox, runner, change.after(), REFERENCE_SECONDS)
     if after.fault or not after.having("passed"):
-        words = " ".join((shell.words or (after.fault or ("", ""))[1]).split())[-300:]
-        raise Rejection("its tests do not run", words)
+        words = " ".join(shell.words.split())[-300:]
+        raise Rejection(DO_NOT_RUN, f"{after.fault[1] if after.fault else 'none passed'}. {words}")
     seconds = max(30, 10 * shell.seconds_used)
     before = run_tests(sandbox, runner, change.before(), seconds)[0]
     if not set(after.having("passed")) - set(before.having("passed")):

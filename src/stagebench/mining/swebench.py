@@ -80,7 +80,15 @@ def _case(instance: Instance, source: Source) -> NewCase:
     counted = {test for name in listed for test in found(name, evidence.passing)}
     evidence = replace(evidence, ignored=sorted({*evidence.ignored, *evidence.passing} - counted))
     origin = f"{instance.instance_id}, imported from SWE-bench."
-    return source.case(instance.instance_id, FAMILY, origin, instance.problem_statement, change, evidence)
+    return source.case(
+        instance.instance_id,
+        FAMILY,
+        origin,
+        instance.problem_statement,
+        change,
+        evidence,
+        position=repository.position(instance.base_commit),
+    )
 
 
 def predictions(folder: RunFolder, records: list[Record], model: str | None) -> str:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from stagebench.cases.marker import UNVERIFIED
 from stagebench.cases.material import Tree
 from stagebench.cases.scaffold import python_name
 from stagebench.configuration.environment import Environment, load_environment
@@ -16,6 +17,8 @@ from stagebench.configuration.files import write_atomically
 from stagebench.configuration.suite import Suite
 from stagebench.errors import Refusal
 from stagebench.mining.command import TestCommand
+
+_UNVERIFIED_LINE = f"    defective={UNVERIFIED!r},\n"
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,7 @@ class CaseWriter:
         self._written = {
             data: folder / p.relative_to(draft) if p.is_relative_to(draft) else p for data, p in self._written.items()
         }
-        self.write_test_file(case)
+        self._write_test_file(case)
 
     def _share(self, path: Path, data: bytes, *, editable: bool) -> None:
         """Equal files are hard links to one another, read-only so that an edit cannot reach other cases unseen."""
@@ -81,10 +84,10 @@ class CaseWriter:
             path.chmod(0o444)
             self._written[data] = path
 
-    def write_test_file(self, case: NewCase, defective: str | None = None) -> None:
-        marker = {"family": case.family, "files": list(case.reference), **case.marker, "defective": defective}
+    def _write_test_file(self, case: NewCase) -> None:
+        marker = {"family": case.family, "files": list(case.reference), **case.marker, "defective": UNVERIFIED}
         arguments = "".join(f"    {name}={_literal(value)},\n" for name, value in marker.items() if value)
-        runner = f"{case.command.function}({', '.join(map(_literal, case.command.arguments))})"
+        runner = str(case.command)
         ignored = (
             f"\n# These fail even with the reference, or do not repeat.\nIGNORED = {_literal(list(case.ignore))}\n"
         )
@@ -97,9 +100,18 @@ class CaseWriter:
             f'    judge.tests("hidden_tests", {runner}, hidden=True{", ignore=IGNORED" if case.ignore else ""})\n',
         )
 
-    def remove(self, case: NewCase) -> None:
-        self._test_file(case.id, case.family).unlink()
-        shutil.rmtree(self._suite.repos / case.id)
+    def unverified(self, family: str) -> list[str]:
+        """A case counts for nothing until it is settled, so an interrupted command leaves none that is unproved."""
+        texts = (path.read_text(encoding="utf-8") for path in sorted((self._suite.bench_tests / family).glob("*.py")))
+        return [re.findall(r"case\(\n +'(.*)',", text)[0] for text in texts if _UNVERIFIED_LINE in text]
+
+    def settle(self, case: str, family: str, fault: str | None) -> None:
+        path, line = self._test_file(case, family), f"    defective={fault!r},\n" if fault else ""
+        write_atomically(path, path.read_text(encoding="utf-8").replace(_UNVERIFIED_LINE, line))
+
+    def remove(self, case: str, family: str) -> None:
+        self._test_file(case, family).unlink()
+        shutil.rmtree(self._suite.repos / case)
 
     def write_environment(self, name: str, environment: Environment, files: Tree) -> None:
         path = self._suite.environments / f"{name}.toml"

@@ -20,6 +20,8 @@ class Request(Frozen):
     """The family's output budget. The model's own limit or its context may leave less."""
     tools: list[dict[str, Any]] = []
     response_format: dict[str, Any] | None = None
+    saved_as: str | None = None
+    """Where in the run its reply belongs."""
     continues: bool = False
     """A later turn of a conversation, which may use the prompt cache."""
 
@@ -36,6 +38,7 @@ class ToolCall(Frozen):
         """The arguments, or None if they are not a JSON object."""
         try:
             arguments = json.loads(self.arguments or "{}")
+            json.dumps(arguments, allow_nan=False, ensure_ascii=False).encode()  # Python reads more than JSON allows
         except (ValueError, RecursionError):
             return None
         return arguments if isinstance(arguments, dict) else None
@@ -69,6 +72,7 @@ class Reply(Frozen):
     reasoning: str = ""
     tool_calls: list[ToolCall] = []
     usage: Usage = Usage()
+    filled_context: bool = False
     answered_by: str | None = None
     sent: dict[str, Any] = {}
     """The request's fields as they went out, less the messages."""

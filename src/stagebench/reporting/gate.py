@@ -100,7 +100,7 @@ def _apply_floor(decision: Decision, run: StoredRun, records: list[Record], floo
             scores = [score for name in models for score in Tally(r for r in chosen if r.model == name).scores.values()]
             scope = " on ".join(filter(None, [model, family])) or "overall"
             if not scores:
-                if "*" not in (floor.model, floor.family):
+                if floor.family != "*":
                     decision.add(Exit.INCOMPLETE, f"{scope}: nothing was judged")
                 continue
             rate = sum(scores, Fraction(0)) / len(scores)
@@ -126,7 +126,9 @@ def _against_baseline(decision: Decision, run: StoredRun, baseline: StoredRun, *
         words = f"these cases or their judges have changed since the baseline: {', '.join(changed):.500}"
         if len(changed) == len(shared):
             raise Refusal(f"{words}. Run the baseline again, or: stagebench rejudge {baseline.path}")
-        decision.add(Exit.MET, f"{words}. They are not compared")
+        decision.add(
+            Exit.INCOMPLETE if strict or 2 * len(changed) > len(shared) else Exit.MET, f"{words}. They are not compared"
+        )
 
     pairs: dict[str, tuple[Scores, Scores]] = {}
     failures = []

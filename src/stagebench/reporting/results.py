@@ -23,6 +23,8 @@ class StoredRun:
     path: Path
     sheet: Sheet
     records: list[Record]
+    file: Path | None = None
+    """The report.json that it was read from, if it was not read from its folder."""
 
     @cached_property
     def broken_cases(self) -> dict[str, str]:
@@ -34,7 +36,7 @@ def load_run(path: Path) -> StoredRun:
     """From a run's folder, or from a report.json alone."""
     folder = RunFolder(path)
     if folder.path.is_file():
-        return StoredRun(folder.path.parent, *read_pytest_report(folder.path))
+        return StoredRun(folder.path.parent, *read_pytest_report(folder.path), folder.path)
     if not folder.path.is_dir():
         raise Refusal(f"there is no run at {folder.path}")
     if sheet := folder.sheet():
@@ -74,7 +76,7 @@ class Row:
 
 class Results:
     def __init__(self, runs: Sequence[StoredRun]) -> None:
-        self.runs = list({run.path: run for run in runs}.values())
+        self.runs = list({run.file or run.path: run for run in runs}.values())
         self.defective = {case: why for run in self.runs for case, why in run.sheet.defective.items()}
         self.broken = {case: why for run in self.runs for case, why in run.broken_cases.items()}
         self.rows: list[Row] = []

@@ -22,6 +22,7 @@ class Standing:
     entries: list[Entry]
     tally: Tally
     partial: bool
+    superseded: bool = False
     tier: int | None = None
     beats: list[str] = field(default_factory=list)
 
@@ -47,7 +48,9 @@ class Standing:
 
     @property
     def ranked(self) -> bool:
-        return bool(self.tally.judged) and not (self.partial or self.failed_checks or self.row.model.variant_of)
+        return bool(self.tally.judged) and not (
+            self.superseded or self.partial or self.failed_checks or self.row.model.variant_of
+        )
 
 
 @dataclass(eq=False)
@@ -128,7 +131,7 @@ def _tables(results: Results, group: str, wanted: Callable[[CaseSheet], bool]) -
         cases = {name: case for run in runs for name, case in run.sheet.cases.items() if wanted(case)}
         groups = {group_name(case.family, case.series) for case in cases.values()}
         suite = {name for run in runs for g in groups for name in run.sheet.suite_cases.get(g, [])} | set(cases)
-        excluded = suite & {*results.defective, *(case for run in runs for case in run.broken_cases)}
+        excluded = suite & {case for run in runs for case in (*run.sheet.defective, *run.broken_cases)}
         standings = []
         for row in results.rows:
             entries = [e for e in row.entries if e.record.mode == "official" and e.run in runs and wanted(e.case)]
@@ -151,11 +154,18 @@ def comparable(first: StoredRun, second: StoredRun, wanted: Callable[[CaseSheet]
 
 def same_case(first: StoredRun, second: StoredRun, name: str) -> bool:
     ours, theirs = first.sheet.cases[name], second.sheet.cases[name]
-    return (ours.prompt, ours.judge) == (theirs.prompt, theirs.judge)
+    # The toolchains are part of the judge. Debian's own revisions of one version are not told apart.
+    tools = first.sheet.packages.keys() & second.sheet.packages.keys()
+    versions = [{name: run.sheet.packages[name].rsplit("-", 1)[0] for name in tools} for run in (first, second)]
+    return (ours.prompt, ours.judge, versions[0]) == (theirs.prompt, theirs.judge, versions[1])
 
 
 def _placed(standings: list[Standing]) -> list[Standing]:
     """Ranked rows best first, then the others; each variant under its main row."""
+    dated = sorted((s for s in standings if s.ranked), key=lambda standing: standing.row.run.sheet.started)
+    latest = {standing.entries[0].record.model: standing for standing in dated}
+    for standing in dated:
+        standing.superseded = standing not in latest.values()
     ranked = sorted((s for s in standings if s.ranked), key=lambda standing: -(standing.tally.rate or 0))
     pairs = {(a, b): Pairing.of(a.tally.scores, b.tally.scores).p_value for a, b in combinations(ranked, 2)}
     beats = significant(pairs)

@@ -7,6 +7,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import docker
@@ -31,6 +33,11 @@ def connect() -> docker.APIClient:
         return docker.from_env(timeout=600).api
     except _ENGINE_ERRORS as error:
         raise Refusal(f"no Docker engine answers ({error}); start one, or use --sandbox bwrap") from None
+
+
+@cache
+def _on_fuse(api: docker.APIClient) -> bool:
+    return "fuse" in api.info().get("Driver", "")
 
 
 class Docker:
@@ -93,7 +100,7 @@ class Docker:
         container = stream = None
         try:
             try:
-                container = self._create(limits)
+                container = self._create_quickest(limits)
                 stream = self._api.attach_socket(container, params={"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1})
                 self._api.start(container)
             except _ENGINE_ERRORS as error:
@@ -107,10 +114,17 @@ class Docker:
                     stream._response.close()
                     stream.close()
 
-    def _create(self, limits: Limits) -> str:
+    def _create_quickest(self, limits: Limits) -> str:
+        """Compilers run several times slower from an image on FUSE, so there the same files are mounted directly."""
+        if not self.extras.image and _on_fuse(self._api):
+            with suppress(docker.errors.APIError):  # the engine does not share this machine's files
+                return self._create(limits, {f"/{name}": self.filesystem.root / name for name in ("usr", "opt")})
+        return self._create(limits, {})
+
+    def _create(self, limits: Limits, mounts: dict[str, Path]) -> str:
         # The warden's watch is the limit on memory and processes; these stand behind it. Files count as memory here.
         extras, python = self.extras, ["/usr/bin/python3"]
-        mounts = dict(extras.mounts)
+        mounts |= extras.mounts
         if extras.image:
             # The image may have no Python, or an old one, so the warden brings the judge filesystem's along.
             mounts[_OURS], root = self.filesystem.root, self.filesystem.root

@@ -22,7 +22,10 @@ _NEUTRAL_SAMPLING = {
 }  # fmt: skip
 _OVERFLOW = re.compile(r"context[ _](size|length|window)|maximum context|prompt is too long|max_model_len", re.I)
 _LONGEST_WAIT = 600
-_LEAST_ROOM = 256
+
+
+def _characters(request: Request) -> int:
+    return len(json.dumps([request.messages, request.tools], ensure_ascii=False))
 
 
 def _words(request: Request) -> int:
@@ -57,12 +60,16 @@ class Client:
             reply = self._complete(body, limit, retries)
         except Rejected as rejected:
             room = _room_in(rejected.words)
+            if room is None and self.context and not exact and _OVERFLOW.search(rejected.words):
+                room = self.context - _characters(request) // 3
             if room is None or not 0 < room < limit:
                 raise
             retries.append(f"context: the server has room for {room} tokens, not {limit}")
             reply = self._complete(body, room, retries)
         self._refuse_cut_prompt(request, reply.usage.prompt_tokens, exact)
-        return reply
+        used = (reply.usage.prompt_tokens or 0) + (reply.usage.completion_tokens or 0)
+        filled = reply.usage.finish_reason == "length" and self.context is not None and used >= self.context - 2
+        return reply.model_copy(update={"filled_context": filled})
 
     def body(self, request: Request) -> dict[str, Any]:
         fields = {"seed": request.seed, "stream_options": {"include_usage": True}}
@@ -116,12 +123,11 @@ class Client:
             raise Unmeasured("context", f"the prompt has {size}, and the context holds {self.context}", "limit")
         if exact:
             return min(limit, self.context - exact)
-        likely = len(json.dumps([request.messages, request.tools], ensure_ascii=False)) // 3
-        if likely * 3 // 5 >= self.context:
-            raise Unmeasured(
-                "context", f"the prompt has about {likely} tokens, and the context holds {self.context}", "limit"
-            )
-        return min(limit, max(self.context - likely, _LEAST_ROOM))
+        # With no count, guess low: a limit that is too high is refused and put right, but one too low cuts a reply.
+        if (likely := max(_characters(request) // 5, least)) >= self.context:
+            size = f"about {likely} tokens or more"
+            raise Unmeasured("context", f"the prompt has {size}, and the context holds {self.context}", "limit")
+        return min(limit, self.context - likely)
 
     def _refuse_cut_prompt(self, request: Request, read: int | None, exact: int | None) -> None:
         if not read:

@@ -64,6 +64,8 @@ class Endpoint:
                 if data is not None:
                     assembly.take(data)
                     heard = now
+                    if data == b"[DONE]":
+                        break  # whatever becomes of the connection now, the reply is whole
                 elif now - heard > self._model.idle_seconds:
                     raise self._idle()  # keep-alive comments are no progress
             return assembly.reply(max_tokens)

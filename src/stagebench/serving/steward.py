@@ -1,7 +1,7 @@
 """The one owner of a run's servers. Every request passes through it, from whichever xdist worker."""
 
 import threading
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -32,6 +32,13 @@ class Orders:
     parallel: bool = False
 
 
+def card_of(matrix: Matrix, name: str, sheet: ModelSheet) -> str | None:
+    """A key for the GPU that a model runs on. None if it runs on none of ours."""
+    rig, device = matrix.rig_of(name), sheet.identity.get("device", CPU)
+    visible = {variable: value for variable, value in rig.env.items() if variable.endswith("_VISIBLE_DEVICES")}
+    return None if device == CPU else digest(rig.host, device, visible)
+
+
 class Steward:
     def __init__(
         self,
@@ -56,6 +63,8 @@ class Steward:
         }
         self._running: set[str] = set()
         self._finished: set[str] = set()
+        self._abandoned: set[str] = set()
+        self._in_flight: Counter[str] = Counter()
         self._holders: dict[str, set[str]] = defaultdict(set)
         self._doors: dict[str, threading.RLock] = defaultdict(threading.RLock)
         self._open: set[str] = set()
@@ -78,6 +87,9 @@ class Steward:
         with self._changed:
             if item in self._finished:
                 return
+            if self._in_flight[item]:  # its worker is lost, but its reply is still being made, and holds the slot
+                self._abandoned.add(item)
+                return
             self.started(item)
             self._running.discard(item)
             self._finished.add(item)
@@ -94,9 +106,18 @@ class Steward:
     def ask(self, item: str, request: Request) -> Reply:
         """The item keeps its place on the server until it is released, so that a conversation keeps its cache."""
         name = self._orders.items[item]
-        self._take_place(item, name)
-        self._ensure_open(name)
-        return self._sites[self._rig(name)].ask(name, request)
+        with self._changed:
+            self._take_place(item, name)
+            self._in_flight[item] += 1
+        try:
+            self._ensure_open(name)
+            return self._sites[self._rig(name)].ask(name, request)
+        finally:
+            with self._changed:
+                self._in_flight[item] -= 1
+                abandoned = item in self._abandoned
+            if abandoned:
+                self.finished(item)
 
     def release(self, item: str) -> None:
         with self._changed:
@@ -162,15 +183,13 @@ class Steward:
 
     def _claim_card(self, name: str) -> None:
         """Another run on this machine may be using the same GPU."""
-        device = self._orders.sheets[name].identity.get("device")
-        if device == CPU:
+        if (key := card_of(self._matrix, name, self._orders.sheets[name])) is None:
             return
-        key = digest(self._matrix.rig_of(name).host, device)
         self._cards[name] = card = FileLock(cache_dir("locks") / f"{key}.lock", thread_local=False)
         try:
             card.acquire(timeout=0)
         except Timeout:
-            self._say(f"Waiting for another run to finish with {device}")
+            self._say(f"Waiting for another run to finish with the GPU of {name}")
             card.acquire()
 
     def _shut(self, name: str) -> None:

@@ -61,7 +61,8 @@ class Assembly:
         self._first: float | None = None
         self._text: list[str] = []
         self._reasoning: list[str] = []
-        self._calls: dict[object, dict[str, list[str]]] = {}
+        self._calls: list[dict[str, list[str]]] = []
+        self._open_calls: dict[object, dict[str, list[str]]] = {}
         self._last: dict[str, Any] = {}
         self._size = 0
         self._finish: str | None = None
@@ -81,7 +82,7 @@ class Assembly:
             self._last |= {key: event[key] for key in ("usage", "timings", "model") if event.get(key)}
             for choice in (event.get("choices") or [])[:1]:
                 self._saw_choice = True
-                self._done |= "delta" not in choice
+                self._done |= "message" in choice
                 self._finish = choice.get("finish_reason") or self._finish
                 self._take_delta(choice.get("delta") or choice.get("message") or {})
         except (ValueError, AttributeError, TypeError, KeyError, RecursionError):
@@ -96,14 +97,21 @@ class Assembly:
                 self._add(self._reasoning, thought.get("text"))
         self._add(self._reasoning, next((delta[key] for key in _REASONING_FIELDS if delta.get(key)), None))
         for piece in delta.get("tool_calls") or []:
-            place = piece.get("index", piece.get("id") or next(reversed(self._calls), 0))
-            call = self._calls.setdefault(place, {"id": [], "name": [], "arguments": []})
+            call = self._call_for(piece)
             function = piece.get("function") or {}
             arguments = function.get("arguments")
             for key, value in (("id", piece.get("id")), ("name", function.get("name"))):
                 if value and call[key] != [value]:
                     self._add(call[key], value)
             self._add(call["arguments"], arguments if isinstance(arguments, str | None) else json.dumps(arguments))
+
+    def _call_for(self, piece: dict[str, Any]) -> dict[str, list[str]]:
+        """Some servers give every call the same index, or none. Then a new id with a name begins a new call."""
+        call, named = self._open_calls.get(piece.get("index")), (piece.get("function") or {}).get("name")
+        if call is None or (named and call["name"] and [piece.get("id") or ""] not in ([""], call["id"])):
+            call = self._open_calls[piece.get("index")] = {"id": [], "name": [], "arguments": []}
+            self._calls.append(call)
+        return call
 
     def _add(self, pieces: list[str], piece: object) -> None:
         if not piece:
@@ -119,13 +127,17 @@ class Assembly:
     def reply(self, max_tokens: int) -> Reply:
         if not self._saw_choice:
             raise TransportFault("no_choices", "the server's answer held no choice")
-        if self._finish in ("error", "abort") or (self._finish is None and not self._done):
+        if self._finish == "content_filter":
+            raise Unmeasured("filtered", "the provider's content filter stopped the reply", "transport")
+        if self._finish in ("error", "abort", "insufficient_system_resource") or (
+            self._finish is None and not self._done
+        ):
             raise TransportFault("cut_off", "the stream ended before the reply was finished")
         calls = [
             ToolCall(
                 id=_clean(call["id"]) or f"call_{n}", name=_clean(call["name"]), arguments=_clean(call["arguments"])
             )
-            for n, call in enumerate(self._calls.values())
+            for n, call in enumerate(self._calls)
         ]
         model = self._last.get("model")
         return Reply(

@@ -61,6 +61,8 @@ class ToolLoop:
         self._outcome.turns += 1
         text = answer_text(reply.text)
         self._messages.append({**reply.message(), "content": text})
+        if reply.filled_context:
+            return "context_full"
         return self._act(reply) if reply.tool_calls else self._hear(text, reply)
 
     def _hear(self, text: str, reply: Reply) -> str | None:

@@ -65,7 +65,7 @@ class Journal:
         if request.continues and (detail := self.read(note)):
             raise Unmeasured("context", detail, "limit")
         try:
-            return self._ask(request)
+            return self._ask(request.model_copy(update={"saved_as": f"{self._folder}/{path}"}))
         except Unmeasured as fault:
             if request.continues and fault.cause == "context":
                 self.write(note, fault.detail)

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
+from stagebench.cases.marker import UNVERIFIED
 from stagebench.cases.material import as_text
 from stagebench.cases.prompt import case_prompt
 from stagebench.configuration.files import read_text
@@ -73,7 +74,7 @@ class Job(Frozen):
         if self.name == "start":
             return {"tree": {path: base64.b64encode(data).decode() for path, data in case.start.items()}}
         if self.name == "verify":
-            if case.marker.defective:
+            if case.marker.defective not in (None, UNVERIFIED):
                 return {**dumped(Verification(case=case.id)), "defective": case.marker.defective}
             return dumped(verify(exam, sandbox(), afresh=self.afresh))
         if self.name == "judge":

@@ -81,7 +81,9 @@ def _attempt(trial: Trial, bench: Bench, number: int, level: str) -> Attempt:
     if attempt.verdict != "unmeasured":
         fields |= solution.facts
     leaked = sorted({token for reply in journal.replies for token in reply.leaked_tokens})
-    if leaked and attempt.failure_class == "format":
+    files = solution.delivery.files
+    harmless = files and not any(token in text for token in leaked for text in files.values())
+    if leaked and attempt.failure_class in ("format", "model") and not harmless:
         detail = f"the server leaks control tokens into answers ({' '.join(leaked)}), and {attempt.detail}"
         fields |= {"verdict": "unmeasured", "failure_class": "instrument", "cause": "leaked_tokens", "detail": detail}
     return attempt.model_copy(update=fields)

@@ -1,7 +1,9 @@
 """The measurement sheet of a new run, and whether it may continue an earlier one."""
 
 import json
+import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing
 from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -17,14 +19,18 @@ from stagebench.sandbox.filesystem import TOOLCHAINS
 from stagebench.sandbox.protocol import Sandbox
 
 
+def _plainly(content: bytes) -> object:
+    """An SQLite file holds its library's version, so its rows stand for it."""
+    if not content.startswith(b"SQLite format 3"):
+        return content
+    with closing(sqlite3.connect(":memory:")) as connection:
+        connection.deserialize(content)
+        return list(connection.iterdump())
+
+
 def case_sheet(exam: Exam, data_seed: int) -> CaseSheet:
     case = exam.case
-    # An SQLite file holds its library's version, so only the text of an episode's state is fingerprinted.
-    data = (
-        [data_seed, [f for f in case.episode().files().values() if isinstance(f, str)]]
-        if case.kind == "episode"
-        else []
-    )
+    data = [data_seed, {p: _plainly(d) for p, d in case.episode().start().items()}] if case.kind == "episode" else []
     return CaseSheet(
         family=case.marker.family,
         series=case.marker.series,

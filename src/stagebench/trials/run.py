@@ -17,7 +17,7 @@ from stagebench.sandbox.layers import with_agent, with_environment
 from stagebench.sandbox.protocol import Sandbox
 from stagebench.serving.allowance import Allowance
 from stagebench.serving.site import SERVED, LocalSite, Site, site_of
-from stagebench.serving.steward import Orders, Steward
+from stagebench.serving.steward import Orders, Steward, card_of
 from stagebench.solvers.harness import Outfit, load_outfit
 from stagebench.store.folder import RunFolder, store_record, stored_record
 from stagebench.store.layout import PYTEST_REPORT, server_log
@@ -95,6 +95,7 @@ def open_run(folder: RunFolder, brief: Brief, sandbox: Sandbox, say: Say) -> Ite
     with ExitStack() as stack:
         sites = {key: connect_site(matrix, key, stack, say) for key in dict.fromkeys(site_of(matrix, n) for n in names)}
         models = {name: _describe(brief, name, sites[site_of(matrix, name)], sandbox, say) for name in names}
+        _refuse_shared_cards(matrix, models)
         rigs = {key: site.rig_sheet() for key, site in sites.items() if key != SERVED}
         # The floor on quantization is for served models too.
         rigs.setdefault("", RigSheet(min_quantization_bits=matrix.rigs[""].min_quantization_bits))
@@ -130,6 +131,13 @@ def open_run(folder: RunFolder, brief: Brief, sandbox: Sandbox, say: Say) -> Ite
         run.steward = Steward(matrix, sites, orders, run.note_serving, say)
         stack.callback(run.steward.close)
         yield run
+
+
+def _refuse_shared_cards(matrix: Matrix, models: Mapping[str, ModelSheet]) -> None:
+    owners: dict[str, str | None] = {}
+    for name, sheet in models.items():
+        if (card := card_of(matrix, name, sheet)) and owners.setdefault(card, sheet.rig) != sheet.rig:
+            raise Refusal(f"{matrix.where(name)} is on a card that another rig uses too; one card is one rig")
 
 
 def _keep_private(matrix: Matrix, trials: Iterable[Trial], exams: Mapping[str, Exam]) -> None:

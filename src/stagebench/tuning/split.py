@@ -13,9 +13,10 @@ def split(cases: Sequence[Material], seed: int) -> tuple[list[Material], list[Ma
 
     Mined cases are split by age, the older for tuning, because a later commit's tree holds the fixes of earlier ones.
     """
-    dated = all(case.position is not None for case in cases)
-    ordered = sorted(cases, key=lambda case: (case.position if dated else 0, digest(seed, case.id)))
-    return ordered[: len(ordered) // 2], ordered[len(ordered) // 2 :]
+    dated = sorted((case for case in cases if case.position is not None), key=lambda case: (case.position, case.id))
+    others = sorted((case for case in cases if case.position is None), key=lambda case: digest(seed, case.id))
+    old, rest = len(dated) // 2, len(cases) // 2 - len(dated) // 2
+    return dated[:old] + others[:rest], dated[old:] + others[rest:]
 
 
 def readable_source(tree: Tree, tuning: Sequence[Material], every: Sequence[Material]) -> dict[str, str]:

@@ -74,6 +74,8 @@ def remarks(table: Table, standing: Standing, words: Words) -> Iterator[str]:
         yield words("partial", judged=len(tally.scores), cases=table.suite_size)
     if standing.failed_checks:
         yield words("provisional", checks=", ".join(check.name for check in standing.failed_checks))
+    if standing.superseded:
+        yield words("superseded")
     if model.variant_of:
         yield words("variant", main=model.variant_of)
     if (score := tally.mean_score) is not None:

@@ -10,7 +10,9 @@ from _json import encode_basestring_ascii as quoted
 
 def attempt(name: str, function: object, tests: list[list[str]]) -> None:
     try:
-        function()  # type: ignore[operator]
+        result = function()  # type: ignore[operator]
+        if hasattr(result, "send") or hasattr(result, "asend"):
+            raise TypeError("a test that is async or that yields would never run")
     except Exception as error:
         sys.excepthook(type(error), error, error.__traceback__ and error.__traceback__.tb_next)
         tests.append([name, "failed", type(error).__name__, str(error)[:300]])

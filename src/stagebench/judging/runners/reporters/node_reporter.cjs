@@ -13,7 +13,9 @@ async function report(tokenFile, reportFile, ...named) {
   const token = fs.readFileSync(tokenFile, "utf8");
   fs.unlinkSync(tokenFile);
   const isTest = (file) => /(^|\/)test\/.*\.[cm]?js$|((^|[/._-])test|(^|\/)test-[^/]*)\.[cm]?js$/.test(file) && !file.split("/").includes("node_modules");
-  const files = named.length ? named : fs.readdirSync(".", { recursive: true }).filter(isTest).sort();
+  const within = (folder) => fs.readdirSync(folder, { recursive: true }).map((file) => path.join(folder, file));
+  const expand = (name) => (fs.existsSync(name) && fs.statSync(name).isDirectory() ? within(name).filter(isTest).sort() : [name]);
+  const files = (named.length ? named : ["."]).flatMap(expand);
   process.env.NODE_OPTIONS = `--require ${__filename}`;
 
   const tests = [];
