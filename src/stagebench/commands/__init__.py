@@ -1,5 +1,6 @@
 """The `stagebench` command. Each one imports what it needs when it runs, so that `--help` is quick."""
 
+import io
 import sys
 import traceback
 
@@ -42,6 +43,8 @@ for command in (
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for a terminal that cannot show an accent
     try:
         app(prog_name="stagebench")
     except Refusal as refusal:
