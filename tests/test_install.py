@@ -31,10 +31,10 @@ def place():
 
 def copy_of_the_project(folder):
     repo = Repo(folder)
-    for name in run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT).split("\0")[:-1]:
-        if (ROOT / name).is_file():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, folder / name)
+    for name in ("src", "fixtures", "bench_tests", "repos"):
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__", "*.egg-info"))
+    for name in ("pyproject.toml", "conftest.py", "models.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, folder)
     repo.commit("A copy", {"repos/.hidden-folder/.deep/kept.txt": "dot folders are case material too"})
     return repo
 

@@ -1,5 +1,6 @@
 """The real llama-server, with the real smoke model."""
 
+import json
 import os
 import signal
 import sys
@@ -167,3 +168,13 @@ def test_other_weights_or_another_build_cannot_resume_a_run(bench, rig):
     bench.write("llama-server", "#!/bin/sh\necho 'version: 2 (other)'\n")
     refusal = bench.pytest().stderr
     assert ("changed its weights" in refusal, "changed its server build" in refusal) == (True, True)
+
+
+def test_a_team_gets_its_slots_and_its_replies_can_be_held_to_a_schema(bench, rig):
+    bench.cases("a", family="scratch")
+    bench.models({"m": smoke(context=4096, max_tokens=24)}, rig=rig)
+    bench.pytest("--probe", "team", "--constrained", mark="probe")
+    attempt, served = bench.attempt(), bench.sheet()["models"]["m"]["team_serving"]
+    assert (served["slots"], served["context"], attempt["verdict"]) == (2, 2048, "failed")
+    first = json.loads((bench.run / attempt["folder"] / "replies/coordinator-1.json").read_text())
+    assert '"steps"' in first["text"]

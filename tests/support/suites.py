@@ -136,7 +136,13 @@ class Bench:
 
     def execute(self, command):
         done = subprocess.run(
-            list(map(str, command)), cwd=self.cwd, env=self.environment, capture_output=True, text=True, timeout=3000
+            list(map(str, command)),
+            cwd=self.cwd,
+            env=self.environment,
+            capture_output=True,
+            text=True,
+            timeout=3000,
+            input="",
         )
         return Done(done.returncode, done.stdout, done.stderr)
 
