@@ -55,4 +55,12 @@ def pytest_arguments(suite: Suite) -> list[str]:
     """Nothing is taken from a project that the suite happens to lie inside, and nothing is written into the suite."""
     own = [suite.root / name for name in ("pytest.ini", "pyproject.toml") if (suite.root / name).is_file()]
     isolation = [f"--rootdir={suite.root}", f"--confcutdir={suite.root}", "-c", str(own[0]) if own else os.devnull]
-    return [*isolation, "-p", "no:cacheprovider", "-p", "stagebench.fixtures"]
+    return [
+        *isolation,
+        "-W",
+        "ignore::pytest.PytestAssertRewriteWarning",
+        "-p",
+        "no:cacheprovider",
+        "-p",
+        "stagebench.fixtures",
+    ]
