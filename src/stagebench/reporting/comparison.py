@@ -6,7 +6,7 @@ from stagebench.errors import Refusal, suggest
 from stagebench.records.base import Frozen
 from stagebench.records.result import group_name
 from stagebench.records.sheet import CaseSheet
-from stagebench.reporting.noise import ALPHA, Pairing, Scores, cases_needed, interval
+from stagebench.reporting.noise import ALPHA, Pairing, Scores, cases_needed
 from stagebench.reporting.results import Results
 from stagebench.reporting.standings import REPOSITORY, Standing
 from stagebench.reporting.tally import Tally
@@ -105,7 +105,7 @@ def _side(standing: Standing) -> Side:
         model=standing.row.name,
         counts=tally.counts(),
         pass_rate=tally.rate,
-        interval=interval(float(sum(tally.scores.values())), len(tally.scores)) if tally.scores else None,
+        interval=tally.interval,
         provisional=[f"{check.name}: {check.detail}" for check in standing.failed_checks],
         stable_failures=tally.stable_failures,
         flips=tally.flips,

@@ -7,7 +7,6 @@ from typing import Any
 
 from stagebench.records.base import dumped
 from stagebench.records.result import SCHEMA
-from stagebench.reporting.noise import interval
 from stagebench.reporting.sections.summary import points
 from stagebench.reporting.standings import Standing, Table
 from stagebench.reporting.text import spreadsheet_text
@@ -79,7 +78,7 @@ def _standing(standing: Standing) -> dict[str, Any]:
         **tally.counts(),
         "code_passed": sum(record.code_passed for record in tally.judged),
         "pass_rate": tally.rate,
-        "interval": interval(float(sum(tally.scores.values())), len(tally.scores)) if tally.scores else None,
+        "interval": tally.interval,
         "mean_score": tally.mean_score,
         "partial": standing.partial,
         "provisional": [check.name for check in standing.failed_checks],

@@ -7,6 +7,7 @@ from functools import cached_property
 from statistics import fmean, median
 
 from stagebench.records.result import Record
+from stagebench.reporting.noise import interval
 
 
 class Tally:
@@ -45,6 +46,10 @@ class Tally:
     @property
     def rate(self) -> float | None:
         return None if self.exact_rate is None else float(self.exact_rate)
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        return interval(float(sum(self.scores.values())), len(self.scores)) if self.scores else None
 
     @property
     def repetitions(self) -> int:

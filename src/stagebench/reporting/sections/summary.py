@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from stagebench.configuration.matrix import DEFAULT_LEVEL
 from stagebench.records.result import PASS_MARK
 from stagebench.reporting.document import Block, Cell
-from stagebench.reporting.noise import interval
 from stagebench.reporting.results import Row
 from stagebench.reporting.standings import REPOSITORY, Standing, Table
 from stagebench.reporting.tally import Tally
@@ -47,8 +46,8 @@ def conclusion(table: Table, words: Words) -> str:
 def _standing(view: View, table: Table, standing: Standing) -> list[Cell | str]:
     words, tally, row = view.words, standing.tally, standing.row
     rate = Cell(UNKNOWN)
-    if tally.rate is not None:
-        low, high = interval(tally.rate * len(tally.scores), len(tally.scores))
+    if tally.rate is not None and (bounds := tally.interval):
+        low, high = bounds
         text = f"{words.percent(tally.rate)} ({words.percent(low)}–{words.percent(high)})"
         rate = Cell(text, bar=(low, tally.rate, high))
     return [
