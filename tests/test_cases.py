@@ -91,6 +91,18 @@ def test_verify_finds_an_unsound_case(bench, change, words):
     assert (done.status, words in done.stdout) == (1, True), done.output
 
 
+def test_the_cache_of_verifications_answers_for_content_and_never_for_an_id(bench):
+    marker = MARKER + f', start={{"old": "{bench.folder}"}}'
+    body = 'judge.accept(delivery); judge.run("runs", "test ! -e old && test -s a.sh")'
+    write_case(bench, marker + ', removes=["old"]', body)
+    assert bench.stagebench("verify", "--sandbox", "bwrap").status == 0
+    path = bench.folder / "bench_tests/test_x.py"
+    path.write_text(path.read_text().replace('case("x"', 'case("renamed"'))
+    assert re.search(r"sound +renamed .*cached", bench.stagebench("verify", "--sandbox", "bwrap").stdout)
+    write_case(bench, marker, body)
+    assert "the reference fails at runs" in bench.stagebench("verify", "--sandbox", "bwrap").stdout
+
+
 @pytest.mark.parametrize(("reply", "status", "verdict"), [(RIGHT, 0, "passed"), (WRONG, 1, "failed")])
 def test_judge_takes_a_reply_as_people_save_it(bench, reply, status, verdict):
     bench.cases("a")

@@ -37,7 +37,8 @@ class Exam:
         limits = case.marker.limits.model_dump(exclude_defaults=True)
         around = [case.environment.model_dump(), dict(case.environment_files)] if case.environment else []
         code = code_behind(self.body, *filter(None, [case.marker.episode]))
-        return digest(JUDGE_VERSION, code, dict(case.start), dict(case.hidden), limits, *around)
+        allowed = case.marker.model_dump(include={"removes", "protect"}, exclude_defaults=True)
+        return digest(JUDGE_VERSION, code, dict(case.start), dict(case.hidden), limits, allowed, *around)
 
 
 class _Outliner:

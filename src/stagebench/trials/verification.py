@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-from pydantic import ValidationError
-
 from stagebench.cases.case import REFERENCE, Case
 from stagebench.cases.material import as_text
 from stagebench.cases.prompt import case_prompt
@@ -31,14 +29,17 @@ class Verification(Frozen):
 
 
 def verify(exam: Exam, sandbox: Sandbox, *, afresh: bool = False) -> Verification:
-    """Only a sound result is cached, so a fault is looked at again every time."""
+    """Only a sound result is cached, so a fault is looked at again every time.
+
+    The cache is keyed on content. Cases that differ only in their ids share an entry, which therefore holds no id.
+    """
     case, examiner = exam.case, examiner_for(exam, sandbox)
     answers = {name: dict(files) for name, files in {**case.references, **case.mutants}.items()}
-    path = cache_dir("verified") / f"{digest(examiner.key, answers, case_prompt(case))}.json"
+    path = cache_dir("verified") / f"{digest(examiner.key, answers, case_prompt(case))}.txt"
     if not afresh:
         try:
-            return Verification.model_validate_json(path.read_bytes()).model_copy(update={"cached": True})
-        except (OSError, ValidationError):
+            return Verification(case=case.id, judgements=int(path.read_text()), cached=True)
+        except (OSError, ValueError):
             pass
     faults, judged = list(_leaks(case)) if case.kind == "files" else [], list[Judgement]()
     for seed in _EPISODE_SEEDS if case.kind == "episode" else [None]:
@@ -47,12 +48,11 @@ def verify(exam: Exam, sandbox: Sandbox, *, afresh: bool = False) -> Verificatio
             faults += [prefix + fault for fault in _wrong_verdicts(examiner_for(exam, sandbox, seed), sandbox, judged)]
         except Unmeasured as fault:
             faults.append(prefix + fault.detail)
-    result = Verification(case=case.id, faults=faults, judgements=len(judged))
     if faults:
         path.unlink(missing_ok=True)
     else:
-        write_atomically(path, result.model_dump_json())
-    return result
+        write_atomically(path, str(len(judged)))
+    return Verification(case=case.id, faults=faults, judgements=len(judged))
 
 
 def _leaks(case: Case) -> Iterator[str]:
