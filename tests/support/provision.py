@@ -1,6 +1,5 @@
 """Installs what the tests need beyond the product itself: python -m tests.support.provision"""
 
-import asyncio
 import os
 import shutil
 import sys
@@ -11,6 +10,7 @@ from stagebench.configuration.cache import cache_dir
 from stagebench.errors import Refusal
 from stagebench.sandbox.choice import choose_back_end, install_packages, set_up_sandbox
 from stagebench.sandbox.filesystem import find_filesystem, missing_build_tools
+from stagebench.serving.conda import install_from_conda
 from stagebench.serving.llama import install_llama
 from stagebench.serving.smoke import build_smoke
 
@@ -29,15 +29,6 @@ def chromium():
     return shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 
 
-async def _install_actionlint():
-    import rattler
-
-    channel = os.environ.get("STAGEBENCH_CONDA_MIRROR", "conda-forge")
-    gateway = rattler.Gateway(cache_dir=cache_dir("conda", "index"))
-    records = await rattler.solve([channel], ["actionlint"], gateway, virtual_packages=rattler.VirtualPackage.detect())
-    await rattler.install(records, actionlint().parents[1], cache_dir("conda", "packages"), show_progress=False)
-
-
 def main():
     present = {
         "chromium": chromium(),
@@ -52,7 +43,7 @@ def main():
     install_llama(print)
     build_smoke(print)
     if not actionlint().exists():
-        asyncio.run(_install_actionlint())
+        install_from_conda("actionlint", actionlint().parents[1])
 
 
 if __name__ == "__main__":

@@ -99,11 +99,15 @@ def _answer_paths(marker: CaseMarker) -> list[str]:
     )
 
 
+def named_environment(suite: Suite, name: str) -> tuple[Environment, Tree]:
+    """With the files that its set-up command works among."""
+    return load_environment(suite.environments / f"{name}.toml"), read_tree(suite.environments / name)
+
+
 def load_case(marker: CaseMarker, suite: Suite) -> Case:
     folder = suite.repos / marker.id
     if name := marker.environment:
-        environment = load_environment(suite.environments / f"{name}.toml")
-        files = read_tree(suite.environments / name)
+        environment, files = named_environment(suite, name)
         return replace(_load_files(marker, folder), environment=environment, environment_files=files)
     if marker.episode:
         return _load_episode(marker, folder)

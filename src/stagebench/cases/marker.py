@@ -39,6 +39,11 @@ class CaseLimits(Settings):
     disk_mib: Annotated[int, Field(ge=1)] = 512
     output_mib: Annotated[int, Field(ge=1)] = 8
 
+    @property
+    def sizes(self) -> dict[str, int]:
+        """Those that a sandbox is started with."""
+        return self.model_dump(exclude={"seconds"})
+
 
 class CaseMarker(Settings):
     id: Name

@@ -9,6 +9,7 @@ from typing import Any
 import jinja2
 
 from stagebench.cases.case import Case
+from stagebench.cases.episode import SUBMIT, Episode
 from stagebench.cases.material import as_text
 from stagebench.cases.secrets import holds_secret, secret_name
 
@@ -45,13 +46,17 @@ def file_blocks(files: Mapping[str, str]) -> str:
     return "\n".join(blocks)
 
 
+def episode_rules(episode: Episode, turns: int) -> str:
+    return render("episode.md", turns=turns, submits=hasattr(episode, SUBMIT))
+
+
 def case_prompt(case: Case) -> str:
     """For a conversation or an episode, whatever of it does not depend on the model's replies."""
     if case.kind == "conversation":
         return render("conversation.md", system=case.marker.system, turns=case.marker.turns)
     if case.kind == "episode":
         episode = case.episode()
-        rules = render("episode.md", turns=episode.turns, submits=hasattr(episode, "submit"))
+        rules = episode_rules(episode, episode.turns)
         return f"{rules}\n{episode.task()}\n\n{json.dumps(episode.schemas(), indent=1, ensure_ascii=False)}\n"
     if case.marker.steps > 1:
         return "\n".join(

@@ -3,7 +3,6 @@
 import argparse
 import sys
 from collections.abc import Callable
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -25,6 +24,8 @@ def run(
     yes: Yes = False,
 ) -> None:
     """Set up, run the official suite and write the report. Other options go to pytest. Exits 0 if all was measured."""
+    import pytest
+
     from stagebench.configuration.matrix import load_matrix
     from stagebench.reporting.results import Results
     from stagebench.reporting.view import View
@@ -36,8 +37,7 @@ def run(
     matrix = load_matrix(models or default_models_file(suite))
     names = provision(matrix, model or [], _consent(yes), say)
     (ready,) = set_up_sandbox([sandbox], say)
-    home = suite.root if Path.cwd().is_relative_to(suite.root) else Path.cwd()
-    folder = (run_dir or home / "reports/runs" / f"{datetime.now():%Y%m%d-%H%M%S}").expanduser().absolute()
+    folder = (run_dir or suite.new_run_folder(Path.cwd())).expanduser().absolute()
 
     given = list(context.args)
     arguments = [*pytest_arguments(suite), "-m", "official", "-rN", f"--models={matrix.path}", f"--run-dir={folder}"]
@@ -46,20 +46,13 @@ def run(
         arguments += ["-n", str(workers_wanted(matrix, names))]
     if not any(Path(word.partition("::")[0]).absolute().is_relative_to(suite.bench_tests) for word in given):
         arguments.append(str(suite.bench_tests))
-    status = run_pytest([*arguments, *given])
+    status = int(pytest.main([*arguments, *given]))  # in this process, so that killing the command kills the run
     if status not in (0, 1, 2) or not (folder / "report.json").exists():
         raise typer.Exit(status)
     results = Results.load([folder])
     say(f"The report: {write_report(View(results), folder)[0]}")
     unmeasured = [r for r in results.runs[0].records if r.verdict == "unmeasured" and r.case not in results.defective]
     raise typer.Exit(status if status == 2 else _NOT_ALL_MEASURED if unmeasured else 0)
-
-
-def run_pytest(arguments: list[str]) -> int:
-    """In this process, so that killing the command kills the run."""
-    import pytest
-
-    return int(pytest.main(arguments))
 
 
 def _schedules_itself(arguments: list[str]) -> bool:

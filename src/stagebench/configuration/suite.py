@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 
@@ -22,6 +23,11 @@ class Suite:
     @property
     def environments(self) -> Path:
         return self.root / "environments"
+
+    def new_run_folder(self, here: Path) -> Path:
+        """Under the suite, unless the user is outside it: an installed one is no place to write."""
+        home = self.root if here.is_relative_to(self.root) else here
+        return home / "reports/runs" / f"{datetime.now():%Y%m%d-%H%M%S-%f}"[:-3]
 
 
 def enclosing_suite(path: Path) -> Suite | None:

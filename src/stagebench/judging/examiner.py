@@ -95,7 +95,7 @@ class Examiner:
         return slower or fresh.stages[stage].tests != old.stages[stage].tests
 
     def _call_body(self, delivery: Delivery, baseline: Baseline | None, log: Log) -> tuple[Judgement, Judge]:
-        limits = Limits(**self.exam.case.marker.limits.model_dump(exclude={"seconds"}))
+        limits = Limits(**self.exam.case.marker.limits.sizes)
         with ExitStack() as stack:
             judge = Judge(
                 self.exam.case, baseline, lambda: stack.enter_context(open_workspace(self.sandbox, limits)), log

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from posixpath import basename
 
+from stagebench.cases.case import named_environment
 from stagebench.cases.material import Tree, read_tree
-from stagebench.configuration.environment import Environment, load_environment
+from stagebench.configuration.environment import Environment
 from stagebench.configuration.suite import Suite
 from stagebench.mining.change import TEST_PATTERNS, Change, read_change
 from stagebench.mining.command import TestCommand
@@ -91,7 +92,7 @@ def open_source(
         CaseWriter(suite).write_environment(name, environment, files)
     if not path.exists():
         return Source(repository, command, sandbox, None, prompt_tokens)
-    prepared = with_environment(sandbox, load_environment(path), read_tree(suite.environments / name))
+    prepared = with_environment(sandbox, *named_environment(suite, name))
     return Source(repository, command, prepared, name, prompt_tokens)
 
 

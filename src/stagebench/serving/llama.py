@@ -1,6 +1,5 @@
 """Finding or installing llama-server, and the environment that it runs in."""
 
-import asyncio
 import os
 import re
 import shutil
@@ -16,6 +15,7 @@ from filelock import FileLock
 from stagebench.configuration.cache import cache_dir
 from stagebench.configuration.matrix import CPU, Matrix, Rig
 from stagebench.errors import Refusal
+from stagebench.serving.conda import install_from_conda
 
 # The "cpu" builds carry the Vulkan back end too.
 _PACKAGE = "llama.cpp >=9222 cpu_*"
@@ -122,7 +122,7 @@ def install_llama(say: Callable[[str], None]) -> Path:
             say("Installing llama.cpp from conda-forge (once, 1 GB)")
             shutil.rmtree(_prefix(), ignore_errors=True)
             try:
-                asyncio.run(_install())
+                install_from_conda(_PACKAGE, _prefix())
             except Exception as error:  # rattler's errors share no base
                 raise Refusal(
                     f"llama.cpp could not be installed from conda-forge: {error!s:.400}\n"
@@ -130,12 +130,3 @@ def install_llama(say: Callable[[str], None]) -> Path:
                 ) from None
             (_prefix() / "complete").touch()
     return _prefix() / "bin/llama-server"
-
-
-async def _install() -> None:
-    import rattler
-
-    channel = os.environ.get("STAGEBENCH_CONDA_MIRROR", "conda-forge")
-    gateway = rattler.Gateway(cache_dir=cache_dir("conda", "index"))
-    records = await rattler.solve([channel], [_PACKAGE], gateway, virtual_packages=rattler.VirtualPackage.detect())
-    await rattler.install(records, _prefix(), cache_dir=cache_dir("conda", "packages"), show_progress=False)

@@ -86,7 +86,7 @@ class RepositoryAgent:
             steps=steps,
             submits=outfit.command is None,
         )
-        limits = Limits(**case.marker.limits.model_dump(exclude={"seconds"}))
+        limits = Limits(**case.marker.limits.sizes)
         visible = {path: data for path, data in case.start.items() if not (case.marker.private and secret_name(path))}
         with open_workspace(with_agent(sitting.sandbox, outfit.setup), limits) as workspace:
             workspace.write({**visible, **encode_tree({f"{HARNESS_FOLDER}/{p}": t for p, t in outfit.harness.items()})})

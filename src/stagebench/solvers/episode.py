@@ -1,7 +1,7 @@
 """Playing an episode."""
 
 from stagebench.cases.case import Case
-from stagebench.cases.prompt import render
+from stagebench.cases.prompt import episode_rules
 from stagebench.records.delivery import Delivery
 from stagebench.records.result import EpisodeFacts
 from stagebench.sandbox.limits import Limits
@@ -23,8 +23,8 @@ class EpisodePlayer:
     def solve(self, case: Case, sitting: Sitting) -> Solution:
         episode = case.episode()
         turns = min(episode.turns, sitting.max_turns or episode.turns)
-        rules = render("episode.md", turns=turns, submits=hasattr(episode, "submit"))
-        with open_workspace(sitting.sandbox, Limits()) as workspace:
+        rules = episode_rules(episode, turns)
+        with open_workspace(sitting.sandbox, Limits(**case.marker.limits.sizes)) as workspace:
             workspace.write(episode.start())
             episode.machine = SandboxMachine(workspace)
             outcome = ToolLoop(sitting, episode, sitting.opening(episode.task(), rules)).run(turns)

@@ -35,7 +35,7 @@ class Outcome:
 class ToolLoop:
     def __init__(self, sitting: Sitting, tools: Tools, messages: list[Message]) -> None:
         self._sitting, self._tools, self._messages = sitting, tools, messages
-        self._arguments = argument_models(type(tools))
+        self._arguments, self._schemas = argument_models(type(tools)), tools.schemas()
         self._outcome = Outcome()
         self._turns: list[object] = []
 
@@ -52,7 +52,7 @@ class ToolLoop:
 
     def _turn(self) -> str | None:
         try:
-            reply = self._sitting.ask(self._messages, tools=self._tools.schemas())
+            reply = self._sitting.ask(self._messages, tools=self._schemas)
         except Unmeasured as fault:
             # A task that never fitted is unmeasured. One that the model's own wandering outgrew is a failure.
             if fault.cause == "context" and self._outcome.turns:
