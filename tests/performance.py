@@ -1,6 +1,6 @@
 """What the harness costs: python -m tests.performance [NAME...]. docs/performance.md has the method and the figures.
 
-Every model here is scripted. Each figure is the median of three runs, on a machine that should be otherwise idle.
+Every model here is scripted. Each figure is a median, on a machine that should be otherwise idle.
 """
 
 import argparse
@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -26,7 +27,8 @@ from stagebench.configuration.files import write_atomically
 from stagebench.configuration.suite import Suite
 from stagebench.judging.outline import outline
 from stagebench.records.delivery import Delivery
-from stagebench.sandbox.choice import open_sandbox
+from stagebench.sandbox.choice import open_sandbox, ready_sandbox
+from stagebench.sandbox.engine import connect
 from stagebench.sandbox.workspace import ENVIRONMENT
 from stagebench.trials.answers import examiner_for
 from tests.support.provision import back_ends, chromium
@@ -44,6 +46,14 @@ def seconds(action):
 
 def typical(action):
     return median(seconds(action) for _ in range(3))
+
+
+def compared(ours, theirs):
+    """In turns, so that a machine whose speed drifts is the same machine for both."""
+    pairs = [(seconds(ours), seconds(theirs)) for _ in range(5)]
+    first, second = map(median, zip(*pairs, strict=True))
+    ratios = sorted(a / b for a, b in pairs)
+    return f"{first:.1f} s against {second:.1f} s, {median(ratios):.2f}x (from {ratios[0]:.2f} to {ratios[-1]:.2f})"
 
 
 def fresh_run(bench, *arguments):
@@ -72,9 +82,10 @@ def overlap(folder, options):
     fresh_run(bench, *selection)
     judging = median(sum(stage["seconds"] for stage in r["attempts"][0]["stages"]) for r in bench.records())
     pace(2, 2 * judging)
-    whole = typical(lambda: fresh_run(bench, *selection, "--repetitions=6", "-n", "auto"))
-    floor = 3 * (2 + 12 * 2 * judging)
-    yield f"36 trials, judging {judging:.2f} s each: {whole:.1f} s against {floor:.1f} s, {whole / floor:.2f}x"
+    for times in (6, 30):
+        whole = typical(partial(fresh_run, bench, *selection, f"--repetitions={times}", "-n", "auto"))
+        floor = 3 * (2 + times * len(cases) * 2 * judging)
+        yield f"{6 * times} trials, judging {judging:.2f} s: {whole:.1f} s against {floor:.1f} s, {whole / floor:.2f}x"
 
 
 RUBY = """ruby -Ilib -Itest -e 'Dir["**/*_test.rb"].each { require "./#{_1}" }'"""
@@ -107,16 +118,15 @@ def judgement(folder, options):
             [shutil.which("bwrap"), *mounts, "sh", "-c", BARE], env=ENVIRONMENT, check=True, capture_output=True
         )
 
-    base = typical(bare)
+    def judged(examiner):
+        assert examiner.judge(Delivery(reference)).verdict == "passed"
+
+    bare()
     for name in back_ends():
-        examiner = examiner_for(outline(case, six_stages), open_sandbox(name))
-        examiner.check_reference()
-        verdicts = []
-        took = typical(
-            lambda examiner=examiner, found=verdicts: found.append(examiner.judge(Delivery(reference)).verdict)
-        )
-        assert set(verdicts) == {"passed"}
-        yield f"{name}: {took:.2f} s against {base:.2f} s, {took / base:.2f}x"
+        examiner = examiner_for(outline(case, six_stages), ready_sandbox(name, print))
+        examiner.check_reference(afresh=True)
+        storage = f" on {connect().info()['Driver']}" if name == "docker" else ""
+        yield f"{name}{storage}: {compared(partial(judged, examiner), bare)}"
 
 
 INSPECT_TASK = """
@@ -159,17 +169,15 @@ def humaneval(folder, options):
         return file_blocks({"solution.py": next(row["solution"] for row in rows if row["prompt"].strip() in text)})
 
     bench.models({"stored": server.add("stored", stored, concurrency=2)})
-    ours = typical(lambda: fresh_run(bench, "-n", "auto"))
-    yield f"{list(bench.verdicts().values()).count('passed')} of {len(rows)} passed in {ours:.1f} s"
+    ours = partial(fresh_run, bench, "-n", "auto")
+    took = typical(ours)
+    yield f"{list(bench.verdicts().values()).count('passed')} of {len(rows)} passed in {took:.1f} s"
     if options.inspect:
         bench.write("task.py", INSPECT_TASK)
         bench.environment |= {"STORED_BASE_URL": server.url, "STORED_API_KEY": "none"}
-        command, outputs = (
-            [options.inspect, "eval", "task.py", "--model", "openai-api/stored/stored", "--display", "plain"],
-            [],
-        )
-        theirs = typical(lambda: outputs.append(bench.execute(command).output))
-        yield f"inspect_ai ({re.search(r'accuracy +[0-9.]+', outputs[-1])[0]}): {theirs:.1f} s, so {ours / theirs:.2f}x"
+        command = [options.inspect, "eval", "task.py", "--model", "openai-api/stored/stored", "--display", "plain"]
+        accuracy = re.search(r"accuracy +([0-9.]+)", bench.execute(command).output)[1]
+        yield f"beside inspect_ai, whose accuracy is {accuracy}: {compared(ours, partial(bench.execute, command))}"
 
 
 QUICK_CASE = """

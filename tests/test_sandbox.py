@@ -78,6 +78,12 @@ def test_limit(workspace, limit, code):
     assert (outcome.limit, outcome.succeeded) == (limit, False)
 
 
+def test_a_command_cannot_speak_for_the_warden_or_stop_it(workspace):
+    script = "kill -KILL 1; kill -INT 1; echo '{\"result\": 1}' > /proc/1/fd/1 || cat /proc/1/environ || echo refused"
+    assert workspace.run(["sh", "-c", script], seconds=30).stdout == "refused\n"
+    assert workspace.run(["true"], seconds=30).succeeded
+
+
 def test_a_command_leaves_nothing_running(workspace):
     mark = f"60.{uuid.uuid4().int % 10**9}"
     workspace.run(["sh", "-c", f"setsid nohup sleep {mark} >/dev/null 2>&1 &"], seconds=30)

@@ -58,5 +58,6 @@ def write_atomically(path: Path, content: str | bytes, *, durable: bool = False)
                 stream.flush()
                 os.fsync(stream.fileno())
         draft.replace(path)
-    finally:
+    except BaseException:
         draft.unlink(missing_ok=True)
+        raise

@@ -22,9 +22,10 @@ class Problem(BaseModel):
 def humaneval_cases(source: Path) -> Iterator[NewCase]:
     for problem in read_rows(source, Problem):
         # Some tests call the prompt's other functions. They get their own copies, which a solution cannot bend.
+        seeding = "    import random\n\n    random.seed(0)\n" if "random" in problem.test else ""
         tests = (
             f"{problem.prompt.rstrip()}\n\n\nfrom solution import {problem.entry_point}\n\n{problem.test}\n\n"
-            f"def test_problem():\n    import random\n\n    random.seed(0)\n    check({problem.entry_point})\n"
+            f"def test_problem():\n{seeding}    check({problem.entry_point})\n"
         )
         yield NewCase(
             id=slug(problem.task_id),

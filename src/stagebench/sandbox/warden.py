@@ -3,15 +3,18 @@
 It takes one JSON request a line on standard input and answers on standard output. At the end of its input it exits,
 which ends the sandbox: that is how nothing outlives a killed pytest. Delivered code runs under the same user, but
 cannot signal process 1, and cannot trace it or open its pipes because it is not dumpable.
+
+json, signal and ctypes would double its start, so it uses the C modules behind them. Those are safe to rely on, because
+its Python is always the judge filesystem's.
 """
 
+import _ctypes
+import _json
+import _signal  # type: ignore[import-not-found]
 import binascii
-import ctypes
-import json
 import os
 import resource
 import select
-import signal
 import stat
 import sys
 import time
@@ -23,6 +26,26 @@ if TYPE_CHECKING:
 WRITABLE = ("/case", "/tmp", "/dev/shm")
 PR_SET_DUMPABLE = 4
 WATCH_SECONDS = 0.05
+
+
+class PlainJson:
+    strict, object_hook, object_pairs_hook = True, None, None
+    parse_int, parse_float, parse_constant = int, float, float
+
+
+class CFunction(_ctypes.CFuncPtr):
+    _flags_ = _ctypes.FUNCFLAG_CDECL
+
+
+def hear() -> "Any":
+    """At the end of its input the warden exits, with none of Python's tidying: the kernel does that."""
+    line = sys.stdin.buffer.readline() or os._exit(0)
+    return _json.make_scanner(PlainJson)(line.decode(), 0)[0]  # type: ignore[arg-type]
+
+
+def tell(value: object) -> None:
+    pieces = _json.make_encoder(None, repr, _json.encode_basestring_ascii, None, ":", ",", False, False, True)
+    print("".join(pieces(value, 0)), flush=True)
 
 
 def encode(data: bytes | bytearray) -> str:
@@ -114,8 +137,8 @@ def become(argv: list[str], cwd: str, env: dict[str, str], stdout: int, stderr: 
         os.dup2(stdout, 1)
         os.dup2(stderr, 2)
         os.setsid()
-        for number in (signal.SIGPIPE, signal.SIGXFSZ):
-            signal.signal(number, signal.SIG_DFL)
+        for number in (_signal.SIGPIPE, _signal.SIGXFSZ):
+            _signal.signal(number, _signal.SIG_DFL)
         # Address space is left alone: Go, Node and cargo reserve far more of it than they use.
         resource.setrlimit(resource.RLIMIT_DATA, (4 * MEMORY, 4 * MEMORY))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
@@ -135,7 +158,7 @@ def become(argv: list[str], cwd: str, env: dict[str, str], stdout: int, stderr: 
 def end_all() -> None:
     while True:
         try:
-            os.kill(-1, signal.SIGKILL)
+            os.kill(-1, _signal.SIGKILL)
             os.waitpid(-1, 0)
         except (ProcessLookupError, ChildProcessError):
             return
@@ -160,8 +183,8 @@ def relay(listener: "Any") -> bool:
             body = stream.read(length)
         except (OSError, ValueError):
             return True
-        print(json.dumps({"relay": [method, path, encode(body)]}), flush=True)
-        answer = json.loads(sys.stdin.buffer.readline() or os._exit(1))
+        tell({"relay": [method, path, encode(body)]})
+        answer = hear()
         try:
             connection.sendall(binascii.a2b_base64(answer or ""))
         except OSError:
@@ -231,18 +254,18 @@ def run(argv: list[str], cwd: str, env: dict[str, str], seconds: float, port: in
 def serve() -> None:
     if os.getpid() != 1 or os.getuid() == 0:
         sys.exit("the warden runs only as an unprivileged process 1, because it kills every other process")
-    if ctypes.CDLL(None).prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) != 0:
+    if CFunction(_ctypes.dlsym(_ctypes.dlopen("libc.so.6"), "prctl"))(PR_SET_DUMPABLE, 0, 0, 0, 0) != 0:
         sys.exit("the warden cannot protect itself from tracing")
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    _signal.signal(_signal.SIGINT, _signal.SIG_DFL)
     os.umask(0o022)
     actions: dict[str, Any] = {act.__name__: act for act in (write, read, remove, clear_scratch, survey, run)}
-    for line in sys.stdin.buffer:
-        request = json.loads(line)
+    while True:
+        request = hear()
         try:
             answer = {"result": actions[request.pop("action")](**request)}
         except (OSError, RecursionError) as error:
             answer = {"error": str(error)}
-        print(json.dumps(answer), flush=True)
+        tell(answer)
 
 
 if __name__ == "__main__":

@@ -8,8 +8,6 @@ from contextlib import contextmanager, suppress
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-import openai
-
 from stagebench.configuration.matrix import Model
 from stagebench.errors import Unmeasured
 from stagebench.records.reply import Reply
@@ -28,6 +26,8 @@ class Rejected(Exception):
 
 class Endpoint:
     def __init__(self, url: str, model: Model) -> None:
+        import openai  # it takes a second, which a model's load can hide
+
         self._model = model
         self._key = model.api_key()
         self._root = url.removesuffix("/v1")
@@ -90,6 +90,8 @@ class Endpoint:
 
     @contextmanager
     def _translated(self) -> Iterator[None]:
+        import openai
+
         try:
             yield
         except TransportFault as fault:

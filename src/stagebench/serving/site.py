@@ -140,7 +140,7 @@ class LocalSite:
         return {"quantization": weights.quantization, "text_suite_only": weights.sees_images, "rig": model.rig or ""}
 
     def open(self, name: str, earlier: Serving | None, longest_prompt: int, team: bool) -> None:
-        from stagebench.serving.station import Launch, Station  # the openai client takes a second to import
+        from stagebench.serving.station import Launch, Station  # no xdist worker needs these
 
         model, launch = self._matrix.models[name], None
         if model.local:

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any
 
 from stagebench.cases.prompt import case_prompt
@@ -56,6 +57,13 @@ class Run:
         self.folder, self.sheet, self.resumed, self.team = folder, sheet, resumed, team
         self._unsaved: dict[object, Record] = {}
         self._lock = threading.Lock()
+
+    def get_ahead(self, parallel: bool) -> None:
+        """Starts in the background what the first request and the summary would otherwise wait for."""
+        # A resumed run may need no model at all. With no workers, Ctrl-C must be able to break into a load.
+        if parallel and not self.resumed:
+            self.steward.warm_up()
+        threading.Thread(target=_import_slow_libraries).start()
 
     def note(self, record: Record) -> None:
         """A trial saves its own record. This keeps the cause for one that could not, such as a lost worker's."""
@@ -131,6 +139,11 @@ def open_run(folder: RunFolder, brief: Brief, sandbox: Sandbox, say: Say) -> Ite
         run.steward = Steward(matrix, sites, orders, run.note_serving, say)
         stack.callback(run.steward.close)
         yield run
+
+
+def _import_slow_libraries() -> None:
+    for name in ("openai.resources.chat", "scipy.special"):
+        import_module(name)
 
 
 def _refuse_shared_cards(matrix: Matrix, models: Mapping[str, ModelSheet]) -> None:
