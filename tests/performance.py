@@ -82,7 +82,7 @@ def overlap(folder, options):
     fresh_run(bench, *selection)
     judging = median(sum(stage["seconds"] for stage in r["attempts"][0]["stages"]) for r in bench.records())
     pace(2, 2 * judging)
-    for times in (6, 30):
+    for times in (6, 20):
         whole = typical(partial(fresh_run, bench, *selection, f"--repetitions={times}", "-n", "auto"))
         floor = 3 * (2 + times * len(cases) * 2 * judging)
         yield f"{6 * times} trials, judging {judging:.2f} s: {whole:.1f} s against {floor:.1f} s, {whole / floor:.2f}x"

@@ -4,6 +4,7 @@ import codecs
 import os
 import tomllib
 import uuid
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -47,13 +48,14 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise Refusal(f"{path}: is not valid TOML: {error}") from None
 
 
-def write_atomically(path: Path, content: str | bytes, *, durable: bool = False) -> None:
+def write_atomically(path: Path, content: str | bytes | Iterable[str], *, durable: bool = False) -> None:
     """Replace `path` in one step. `durable` also waits for the disk, for what cannot be made again."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
         with draft.open("wb") as stream:
-            stream.write(content.encode(errors="replace") if isinstance(content, str) else content)
+            for piece in [content] if isinstance(content, str | bytes) else content:
+                stream.write(piece.encode(errors="replace") if isinstance(piece, str) else piece)
             if durable:
                 stream.flush()
                 os.fsync(stream.fileno())

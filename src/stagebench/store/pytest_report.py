@@ -2,11 +2,13 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
+from stagebench.configuration.files import write_atomically
 from stagebench.errors import Refusal
 from stagebench.records.base import dumped
 from stagebench.records.result import SCHEMA, Record, Trial
@@ -25,14 +27,20 @@ def _record_in(test: object) -> Any:
 def write_pytest_report(folder: RunFolder, report: dict[str, Any], sheet: Sheet, records: list[Record]) -> None:
     """Lists every planned trial once. Left alone, the plugin calls an interrupted test passed, and omits the rest."""
     ran = {Trial.model_validate(found).key: test for test in report.get("tests", []) if (found := _record_in(test))}
-    tests = []
-    for record in records:
-        test = ran.get(record.key, {"nodeid": trial_folder(record), "lineno": 0, "keywords": []})
-        metadata = {**test.get("metadata", {}), "stagebench": dumped(record)}
-        tests.append({**test, "outcome": _OUTCOMES[record.verdict], "metadata": metadata})
-    summary = {**Counter(test["outcome"] for test in tests), "total": len(tests), "collected": len(tests)}
-    whole = {**report, "summary": summary, "tests": tests, "stagebench": dumped(sheet)}
-    folder.write(PYTEST_REPORT, json.dumps(whole, default=str))
+    summary = {**Counter(_OUTCOMES[r.verdict] for r in records), "total": len(records), "collected": len(records)}
+    head = {key: value for key, value in report.items() if key not in ("tests", "stagebench")} | {"summary": summary}
+
+    def pieces() -> Iterator[str]:
+        """A test at a time: the whole text of a large run would be its peak of memory."""
+        yield json.dumps({**head, "stagebench": dumped(sheet), "tests": []}, default=str).removesuffix("]}")
+        for number, record in enumerate(records):
+            test = ran.get(record.key, {"nodeid": trial_folder(record), "lineno": 0, "keywords": []})
+            metadata = {**test.get("metadata", {}), "stagebench": dumped(record)}
+            entry = {**test, "outcome": _OUTCOMES[record.verdict], "metadata": metadata}
+            yield f"{',' if number else ''}\n{json.dumps(entry, default=str)}"
+        yield "]}\n"
+
+    write_atomically(folder.path / PYTEST_REPORT, pieces())
 
 
 def read_pytest_report(path: Path) -> tuple[Sheet, list[Record]]:
