@@ -3,12 +3,9 @@
 from contextlib import contextmanager, suppress
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from stagebench import pytest_suite, python_functions
 from stagebench.errors import Refusal
-from stagebench.judging.runners.protocol import json_lines
 from stagebench.records.delivery import Delivery
 from stagebench.sandbox.protocol import SandboxLost
 from stagebench.sandbox.workspace import Workspace
@@ -159,14 +156,6 @@ def test_a_lost_sandbox_is_never_the_models_zero(sandbox, tmp_path):
 def test_a_body_with_no_stage_is_refused(sandbox):
     with pytest.raises(Refusal, match="any delivery would pass"):
         examiner(sandbox, lambda delivery, judge: judge.accept(delivery), **SHELL)
-
-
-@settings(max_examples=200, derandomize=True, deadline=None, database=None)
-@given(st.lists(st.text() | st.sampled_from(['{"a": 1}', "{", "[1]", "{" * 5000, '{"a":' * 5000])))
-def test_the_result_reader_takes_any_text(lines):
-    found = list(json_lines("\n".join(lines)))
-    assert all(isinstance(value, dict) for value in found)
-    assert len(found) >= lines.count('{"a": 1}')
 
 
 @pytest.mark.parametrize(

@@ -88,6 +88,25 @@ def test_the_server_dies_with_a_killed_pytest(bench, rig, arguments):
     wait_for(lambda: not processes_with(f"RUN_MARK={bench.folder}"), 10)
 
 
+def test_the_first_load_does_not_wait_for_the_workers_and_a_finished_run_loads_nothing(bench, rig):
+    bench.cases("a")
+    bench.models({"m": smoke()}, rig=rig)
+    bench.write(
+        "bench_tests/conftest.py",
+        f"""import os, time
+for _ in range(1200 if "PYTEST_XDIST_WORKER" in os.environ else 0):
+    if os.path.exists("{bench.folder}/loads"):
+        open("{bench.folder}/loaded-first", "w").close()
+        break
+    time.sleep(0.05)
+""",
+    )
+    for _ in range(2):
+        done = bench.pytest("-n", "1")
+        assert (bench.attempt()["verdict"], len(loads(bench))) == ("failed", 1), done.output
+        (bench.folder / "loaded-first").unlink()
+
+
 def test_a_server_that_dies_or_finds_its_port_taken_is_started_again(bench, rig):
     bench.cases("a", task="double it " * 200)
     bench.models({"m": smoke()}, rig=rig)

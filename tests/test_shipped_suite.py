@@ -8,9 +8,14 @@ import pytest
 
 from stagebench.cases.material import read_tree
 from stagebench.configuration.matrix import load_matrix
+from tests.support.provision import DOCKER_REQUIRED, back_ends
 from tests.support.suites import ROOT, Bench
 
 REPOSITORY_FAMILIES = ["existing", "scratch", "realistic/small", "realistic/hard"]
+VERIFIED = [("bwrap", family) for family in [*REPOSITORY_FAMILIES, "agentic", "code", "chat", "chained"]]
+if "docker" in back_ends():
+    # CI takes all. Elsewhere the small cases stand for them: they use every language, and are quick.
+    VERIFIED += [("docker", family) for family in (REPOSITORY_FAMILIES if DOCKER_REQUIRED else ["realistic/small"])]
 
 
 @cache
@@ -18,15 +23,9 @@ def listed():
     return Bench(ROOT, shipped=True).stagebench("cases", "--json").json()
 
 
-@pytest.mark.parametrize("family", REPOSITORY_FAMILIES)
-def test_repository_cases_verify(shipped, back_end, family):
-    done = shipped.stagebench("verify", "--sandbox", back_end, "--family", family)
-    assert done.status == 0, done.output
-
-
-@pytest.mark.parametrize("family", ["agentic", "code", "chat", "chained"])
-def test_other_cases_verify(shipped, family):
-    done = shipped.stagebench("verify", "--sandbox", "bwrap", "--family", family)
+@pytest.mark.parametrize(("sandbox_name", "family"), VERIFIED)
+def test_cases_verify(shipped, sandbox_name, family):
+    done = shipped.stagebench("verify", "--sandbox", sandbox_name, "--family", family)
     assert done.status == 0, done.output
 
 

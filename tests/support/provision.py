@@ -14,11 +14,12 @@ from stagebench.serving.conda import install_from_conda
 from stagebench.serving.llama import install_llama
 from stagebench.serving.smoke import build_smoke
 
+DOCKER_REQUIRED = bool(os.environ.get("STAGEBENCH_REQUIRE_DOCKER"))
+
 
 @cache
 def back_ends():
-    required = os.environ.get("STAGEBENCH_REQUIRE_DOCKER")
-    return ["bwrap", "docker"] if required or choose_back_end("auto") == "docker" else ["bwrap"]
+    return ["bwrap", "docker"] if DOCKER_REQUIRED or choose_back_end("auto") == "docker" else ["bwrap"]
 
 
 def actionlint():

@@ -23,6 +23,8 @@ def diagnose(models_file: Path, names: list[str], back_end: str) -> Iterator[Fin
             f"{name} {versions[name]}" for name in ("rustc", "ruby-railties", "python3", "nodejs", "golang-go")
         )
         yield "ok", f"sandbox: {sandbox.name}, with {shown}"
+        if advice := sandbox.advice():
+            yield "note", advice
     except Refusal as refusal:
         yield "fault", f"sandbox: {refusal}"
     try:

@@ -30,13 +30,14 @@ def run(
     from stagebench.reporting.results import Results
     from stagebench.reporting.view import View
     from stagebench.reporting.writer import write_report
-    from stagebench.sandbox.choice import set_up_sandbox
+    from stagebench.sandbox.choice import prepare_system, set_up_sandbox
     from stagebench.serving.provision import provision, workers_wanted
 
     suite = current_suite()
     matrix = load_matrix(models or default_models_file(suite))
+    back_ends = prepare_system([sandbox], say)  # first, so that nobody comes back from a long download to this
     names = provision(matrix, model or [], _consent(yes), say)
-    (ready,) = set_up_sandbox([sandbox], say)
+    (ready,) = set_up_sandbox(back_ends, say)
     folder = (run_dir or suite.new_run_folder(Path.cwd())).expanduser().absolute()
 
     given = list(context.args)

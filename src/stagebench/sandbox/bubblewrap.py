@@ -30,6 +30,9 @@ class Bubblewrap:
     def on_image(self, image: str) -> "Bubblewrap":
         raise Refusal(f"the image {image} needs the Docker sandbox; use --sandbox docker, or a set-up command instead")
 
+    def advice(self) -> str | None:
+        return None
+
     def prepare(self, say: Callable[[str], None]) -> None:
         """The unpacked filesystem is all that bubblewrap needs."""
 

@@ -7,7 +7,12 @@ from collections.abc import Callable
 
 from stagebench.errors import Refusal
 from stagebench.sandbox.bubblewrap import Bubblewrap
-from stagebench.sandbox.filesystem import build_filesystem, find_filesystem, missing_build_tools
+from stagebench.sandbox.filesystem import (
+    build_filesystem,
+    find_filesystem,
+    missing_build_tools,
+    require_subordinate_ids,
+)
 from stagebench.sandbox.limits import Limits
 from stagebench.sandbox.protocol import Sandbox, SandboxLost
 from stagebench.sandbox.workspace import open_workspace
@@ -73,13 +78,21 @@ def _remedy(detail: str) -> str:
     return "\nbubblewrap 0.8 or later is needed." if "Unknown option" in detail else ""
 
 
-def set_up_sandbox(wanted: list[str], say: Callable[[str], None]) -> list[Sandbox]:
-    """Install whatever the back ends lack. Where that takes root and root is not had, name the one command."""
+def prepare_system(wanted: list[str], say: Callable[[str], None]) -> list[str]:
+    """The part of set-up that takes root; without root, it names the one command. Returns the back ends."""
     back_ends = [choose_back_end(name) for name in wanted]
     packages = [] if find_filesystem() else missing_build_tools()
     if "bwrap" in back_ends and not shutil.which("bwrap"):
         packages.append("bubblewrap")
     install_packages(packages, say)
+    if not find_filesystem():
+        require_subordinate_ids()
+    return back_ends
+
+
+def set_up_sandbox(wanted: list[str], say: Callable[[str], None]) -> list[Sandbox]:
+    """Install whatever the back ends lack."""
+    back_ends = prepare_system(wanted, say)
     build_filesystem(say)
     return [ready_sandbox(name, say) for name in back_ends]
 

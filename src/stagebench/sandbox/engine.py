@@ -65,6 +65,10 @@ class Docker:
         settings = dict(setting.split("=", 1) for setting in (found["Config"] or {}).get("Env") or [])
         return self.having(replace(self.extras, image=found["Id"], variables={**self.extras.variables, **settings}))
 
+    def advice(self) -> str | None:
+        slow = "this Docker engine keeps images on FUSE, which slows judging; --sandbox bwrap avoids that"
+        return slow if _on_fuse(self._api) else None
+
     def prepare(self, say: Callable[[str], None]) -> None:
         """Import the judge filesystem as an image if it is not there, and drop containers that never started."""
         try:

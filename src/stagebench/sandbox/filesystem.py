@@ -87,7 +87,6 @@ def build_filesystem(say: Callable[[str], None]) -> JudgeFilesystem:
     with FileLock(home / "build.lock"):
         if found := find_filesystem():
             return found
-        _require_subordinate_ids()
         say("Building the judge filesystem: Debian 13 with Rust, Ruby, Rails, Python, Node and Go (once, 1.4 GB)")
         root = home / "root"
         shutil.rmtree(root, ignore_errors=True)
@@ -102,7 +101,7 @@ def build_filesystem(say: Callable[[str], None]) -> JudgeFilesystem:
     return JudgeFilesystem(root, _installed(root))
 
 
-def _require_subordinate_ids() -> None:
+def require_subordinate_ids() -> None:
     if os.geteuid() == 0:
         return
     user = pwd.getpwuid(os.geteuid()).pw_name

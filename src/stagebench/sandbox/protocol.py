@@ -36,6 +36,9 @@ class Sandbox(Protocol):
     def on_image(self, image: str) -> "Sandbox":
         """The same back end, with a user's Docker image in place of the judge filesystem."""
 
+    def advice(self) -> str | None:
+        """What the user could do to judge faster on this machine."""
+
     def prepare(self, say: Callable[[str], None]) -> None:
         """Whatever the back end does once, before its first sandbox of a run."""
 

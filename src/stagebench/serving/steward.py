@@ -73,19 +73,17 @@ class Steward:
         self._closed = False
 
     def warm_up(self) -> None:
-        """Opens each site's first model in the background, while the workers start and check their references."""
-        firsts = {self._rig(name): name for name in reversed(list(self._orders.items.values()))}
-        for name in firsts.values():
-            threading.Thread(target=self._open_early, args=[name], daemon=True).start()
+        """Loads each rig's first model in the background, while the workers start and check their references."""
+        for turns in self._turns.values():
+            if turns.first:
+                threading.Thread(target=self._open_early, args=[turns.first, turns], daemon=True).start()
 
-    def _open_early(self, name: str) -> None:
+    def _open_early(self, name: str, turns: Turns) -> None:
         with self._door(name), suppress(Unmeasured):  # a fault is kept, for the items to report
             with self._changed:
-                turns = self._turns_of(name)
-                if self._closed or (turns and (turns.current or turns.done_with(name))):
+                if self._closed or turns.current or turns.done_with(name):
                     return
-                if turns:
-                    turns.current = name
+                turns.current = name
             self._ensure_open(name)
 
     def started(self, item: str) -> None:

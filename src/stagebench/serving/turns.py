@@ -17,6 +17,10 @@ class Turns:
         self._last_seen = dict.fromkeys(self._order, time.monotonic())
         self.current: str | None = None
 
+    @property
+    def first(self) -> str | None:
+        return self._order[0] if self._order else None
+
     def started(self, model: str) -> None:
         self._running[model] += 1
 

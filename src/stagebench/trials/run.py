@@ -126,6 +126,8 @@ def open_run(folder: RunFolder, brief: Brief, sandbox: Sandbox, say: Say) -> Ite
         except OSError as error:
             raise Refusal(f"{folder.path} cannot be written to: {error.strerror}") from None
 
+        if advice := sandbox.advice():
+            say(f"Note: {advice}")
         on_cpu = [n for n in names if models[n].identity.get("device") == CPU and not matrix.rig_of(n).host]
         if brief.parallel and on_cpu:
             say(f"Warning: judging competes for the CPU with {', '.join(on_cpu)}, and slows it; -n 0 avoids that")

@@ -4,9 +4,10 @@ Every test file gains a last test that is named after the token, so a log withou
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from posixpath import basename, dirname, join, normpath, relpath
-from typing import Any
+from typing import NamedTuple
 
 from stagebench.cases.material import Tree, under
 from stagebench.judging.runners.protocol import NO_REPORT, PRIVATE, Findings, embedded, json_lines
@@ -15,6 +16,25 @@ from stagebench.sandbox.limits import CASE
 
 _LOG_LINE = re.compile(r"^(ok|failed|ignored)\b.*?(\S+)$", re.MULTILINE)
 _OUTCOMES = {"ok": "passed", "failed": "failed", "ignored": "skipped"}
+
+
+class _Program(NamedTuple):
+    source: str
+    manifest: str
+    executable: str
+
+
+def _test_programs(output: str) -> Iterator[_Program]:
+    """A delivered macro can print among cargo's messages, so their shape is not taken for granted."""
+    for message in json_lines(output):
+        match message:
+            case {
+                "reason": "compiler-artifact",
+                "target": {"kind": ["test"], "src_path": str(source)},
+                "manifest_path": str(manifest),
+                "executable": str(executable),
+            } if all(path.startswith("/") and path.isprintable() for path in (source, manifest, executable)):
+                yield _Program(source, manifest, executable)
 
 
 @dataclass(frozen=True)
@@ -33,15 +53,13 @@ class Cargo:
         built = shell.run(command, self.folder, stdout_is_data=True)
         if not built.succeeded:
             return Findings(built.status, fault=("build_failed", "the tests do not compile against this code"))
-        artefacts = [message for message in json_lines(built.stdout) if message.get("reason") == "compiler-artifact"]
-        programs = [artefact for artefact in artefacts if artefact["target"]["kind"] == ["test"]]
+        programs = sorted(_test_programs(built.stdout))
         if hidden and (found := self._embedded(shell, programs, hidden)):
             return Findings(fault=embedded(found))
         findings = Findings()
-        for number, program in enumerate(sorted(programs, key=lambda artefact: artefact["target"]["src_path"])):
-            source, log = relpath(program["target"]["src_path"], CASE), f"{PRIVATE}/log-{number}"
-            root = dirname(program["manifest_path"])
-            argv = [program["executable"], "--test-threads=1", "--quiet", "--logfile", log]
+        for number, program in enumerate(programs):
+            source, root, log = relpath(program.source, CASE), dirname(program.manifest), f"{PRIVATE}/log-{number}"
+            argv = [program.executable, "--test-threads=1", "--quiet", "--logfile", log]
             outcome = shell.run(argv, root, {"CARGO_MANIFEST_DIR": root})
             results = {name: _OUTCOMES[word] for word, name in _LOG_LINE.findall(shell.workspace.read(log) or "")}
             if results.pop(f"zzzz_{token}", None) != "passed":
@@ -58,9 +76,9 @@ class Cargo:
 
         return [path for path in under(self.folder, files) if path.endswith(".rs") and is_root(path)]
 
-    def _embedded(self, shell: Shell, programs: list[dict[str, Any]], hidden: list[str]) -> list[str]:
+    def _embedded(self, shell: Shell, programs: list[_Program], hidden: list[str]) -> list[str]:
         """rustc lists every file that went into a crate. Only test programs may have read a hidden one."""
-        skipped = [f"--exclude={basename(program['executable'])}.d" for program in programs]
+        skipped = [f"--exclude={basename(program.executable)}.d" for program in programs]
         command = ["grep", "-rh", "--include=*.d", *skipped, ":$", f"{PRIVATE}/target/debug/deps"]
         listed = shell.workspace.run(command, seconds=60).stdout
         inputs = {normpath(join(CASE, self.folder, line[:-1].replace("\\ ", " "))) for line in listed.splitlines()}
