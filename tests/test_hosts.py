@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from stagebench.serving.smoke import smoke_path
-from tests.support.suites import processes_with, wait_for
+from tests.support.suites import RIGHT, processes_with, wait_for
 
 HOSTS = ("attic", "cellar")
 
@@ -23,7 +23,7 @@ def hosts(bench):
             name, f'#!/bin/sh\nexec bwrap {isolation} --setenv HOST {bench.folder}/{name} {sys.executable} "$@"\n'
         )
         (bench.folder / name).chmod(0o755)
-        specs[name] = f"popen//python={bench.folder / name}"
+        specs[name] = f"popen//python={bench.folder / name}//chdir={bench.folder}"
     bench.cases(*"abcd")
     entry = {"gguf": str(smoke_path()), "context": 1024, "max_tokens": 24}
     rigs = {name: {"host": spec, "device": "none", "threads": 1} for name, spec in specs.items()}
@@ -51,7 +51,8 @@ def test_each_host_serves_its_share_and_a_lost_one_is_resumed(bench, hosts):
         name: len((model["serving"] or {}).get("load_seconds", [])) for name, model in bench.sheet()["models"].items()
     }
 
-    done = bench.pytest(*hosts)
+    done = bench.pytest(*hosts, "--run-dir", bench.run, "--models", "models.toml", "bench_tests")
+    assert not (bench.folder / "_pytest").exists()
     assert list(bench.verdicts().values()) == ["failed"] * 12, done.output
     assert all(path.stat().st_mtime_ns == written for path, written in kept.items())
     assert all((bench.run / record["attempts"][0]["folder"] / "reply.txt").exists() for record in bench.records())
@@ -64,6 +65,16 @@ def test_each_host_serves_its_share_and_a_lost_one_is_resumed(bench, hosts):
         f"| {row} | {rig} · " in (bench.run / "report.md").read_text()
         for row, rig in (("a2", "attic"), ("c", "cellar"))
     )
+
+
+def test_the_run_command_reaches_a_worker_that_starts_in_another_folder(bench, server, tmp_path_factory):
+    bench.cases("a", "b")
+    bench.models({"m": server.add("m", RIGHT)})
+    workers = ["--dist", "load", "--tx", f"popen//chdir={tmp_path_factory.mktemp('elsewhere')}"]
+    done = bench.stagebench(
+        "run", "--run-dir", "run", "--sandbox", "bwrap", *workers, "bench_tests/test_tiny.py::test_b"
+    )
+    assert (done.status, bench.verdicts()) == (0, {("m", "b", 1): "passed"}), done.output
 
 
 def test_a_host_that_cannot_be_reached_is_named_before_any_generation(bench, hosts):

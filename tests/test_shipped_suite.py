@@ -11,6 +11,7 @@ from stagebench.configuration.matrix import load_matrix
 from tests.support.provision import DOCKER_REQUIRED, back_ends
 from tests.support.suites import ROOT, Bench
 
+SIZES = {"existing": 2, "scratch": 2, "realistic": 20, "agentic": 6, "code": 40, "chat": 18, "chained": 1}
 REPOSITORY_FAMILIES = ["existing", "scratch", "realistic/small", "realistic/hard"]
 VERIFIED = [("bwrap", family) for family in [*REPOSITORY_FAMILIES, "agentic", "code", "chat", "chained"]]
 if "docker" in back_ends():
@@ -20,7 +21,9 @@ if "docker" in back_ends():
 
 @cache
 def listed():
-    return Bench(ROOT, shipped=True).stagebench("cases", "--json").json()
+    """Without the families that a team has added to its checkout."""
+    cases = Bench(ROOT, shipped=True).stagebench("cases", "--json").json()
+    return [case for case in cases if case["family"] in SIZES]
 
 
 @pytest.mark.parametrize(("sandbox_name", "family"), VERIFIED)
@@ -31,15 +34,7 @@ def test_cases_verify(shipped, sandbox_name, family):
 
 def test_the_families_are_whole():
     families = Counter(case["family"] for case in listed())
-    assert families == {
-        "existing": 2,
-        "scratch": 2,
-        "realistic": 20,
-        "agentic": 6,
-        "code": 40,
-        "chat": 18,
-        "chained": 1,
-    }
+    assert families == SIZES
     realistic = Counter((case["language"], case["series"]) for case in listed() if case["family"] == "realistic")
     assert (len(realistic), set(realistic.values())) == (10, {2})
 

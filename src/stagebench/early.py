@@ -11,5 +11,7 @@ from stagebench.configuration.suite import enclosing_suite
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
-    if suite := enclosing_suite(early_config.invocation_params.dir):
-        early_config.known_args_namespace.file_or_dir.append(str(suite.root / "conftest.py"))
+    known = early_config.known_args_namespace
+    here = early_config.invocation_params.dir
+    if suite := enclosing_suite(here) or enclosing_suite(here / (known.confcutdir or "")):
+        known.file_or_dir.append(str(suite.root / "conftest.py"))
