@@ -5,6 +5,7 @@ import re
 import pytest
 
 from stagebench.cases.material import read_tree
+from stagebench.errors import Refusal
 from tests.support.suites import RIGHT, ROOT, WRONG, Bench
 
 MARKER = 'family="f", files=["a.sh"], task="Do it.", reference={"a.sh": "true"}'
@@ -109,6 +110,17 @@ def test_judge_takes_a_reply_as_people_save_it(bench, reply, status, verdict):
     (bench.folder / "my reply.md").write_bytes(reply.replace("\n", "\r\n").encode("utf-16"))
     done = bench.stagebench("judge", "a", "my reply.md", "--json", "--sandbox", "bwrap")
     assert (done.status, done.json()["verdict"], done.json()["contract"]) == (status, verdict, "ok")
+
+
+@pytest.mark.parametrize(("name", "words"), [("link", "is a symbolic link"), ("\udcff", "its name is not UTF-8")])
+def test_a_file_that_no_case_can_hold_is_named(bench, name, words):
+    bench.write("tree/Cargo.toml", "")
+    bench.write("tree/target/left-over", "")
+    assert list(read_tree(bench.folder / "tree")) == ["Cargo.toml"]
+    path = bench.folder / "tree" / name
+    path.symlink_to("Cargo.toml") if name == "link" else path.touch()
+    with pytest.raises(Refusal, match=words):
+        read_tree(bench.folder / "tree")
 
 
 def test_history_never_enters_a_case(bench):

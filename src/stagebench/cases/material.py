@@ -1,7 +1,7 @@
 """Reading a case's folders."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from stagebench.errors import Refusal
@@ -30,31 +30,37 @@ def is_runner_configuration(name: str) -> bool:
 
 def read_tree(folder: Path) -> Tree:
     """Every file under `folder` by its relative path, in a fixed order. A folder that is not there is empty."""
-    tree = {}
-    for parent, folders, files in os.walk(folder):
-        left_over = {"target"} if "Cargo.toml" in files else set()
-        folders[:] = [name for name in folders if name not in NEVER | left_over]
-        for path in (Path(parent, name) for name in folders + files if name not in NEVER):
-            if path.is_symlink():
-                raise Refusal(f"{path} is a symbolic link; a case holds plain files only")
-            if path.is_file():
-                tree[path.relative_to(folder).as_posix()] = _read(path)
-    return dict(sorted(tree.items()))
-
-
-def _read(path: Path) -> bytes:
     try:
-        str(path).encode()
-        info = path.stat()
-        if info.st_nlink == 1:
-            return path.read_bytes()
-        if (key := (info.st_dev, info.st_ino, info.st_mtime_ns)) not in _linked:
-            _linked[key] = path.read_bytes()
-        return _linked[key]
-    except UnicodeEncodeError:
-        raise Refusal(f"{path!r}: its name is not UTF-8") from None
+        return dict(sorted(_files_in(str(folder), ""))) if folder.is_dir() else {}
     except OSError as error:
-        raise Refusal(f"{path}: cannot be read: {error.strerror}") from None
+        raise Refusal(f"{error.filename}: cannot be read: {error.strerror}") from None
+
+
+def _files_in(folder: str, prefix: str) -> Iterator[tuple[str, bytes]]:
+    entries = [entry for entry in os.scandir(folder) if entry.name not in NEVER]
+    crate = any(entry.name == "Cargo.toml" for entry in entries)
+    for entry in entries:
+        if crate and entry.name == "target" and entry.is_dir():
+            continue
+        if entry.is_symlink():
+            raise Refusal(f"{entry.path} is a symbolic link; a case holds plain files only")
+        if entry.name.encode(errors="replace").decode() != entry.name:
+            raise Refusal(f"{entry.path!r}: its name is not UTF-8")
+        if entry.is_dir():
+            yield from _files_in(entry.path, f"{prefix}{entry.name}/")
+        elif entry.is_file():
+            yield prefix + entry.name, _read(entry)
+
+
+def _read(entry: os.DirEntry[str]) -> bytes:
+    info = entry.stat()
+    if (key := (info.st_dev, info.st_ino, info.st_mtime_ns)) in _linked and info.st_nlink > 1:
+        return _linked[key]
+    with open(entry, "rb") as stream:
+        content = stream.read()
+    if info.st_nlink > 1:
+        _linked[key] = content
+    return content
 
 
 def encode_tree(files: Mapping[str, str]) -> Tree:
