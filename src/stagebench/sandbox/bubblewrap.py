@@ -40,9 +40,10 @@ class Bubblewrap:
     def start(self, limits: Limits) -> Iterator[Channel]:
         as_root = os.geteuid() == 0
         uid = secrets.choice(_SPARE_UIDS) if as_root else JUDGE_UID
-        passwd = os.memfd_create("passwd")
+        passwd, writer = os.pipe()  # not a memfd, which conda's and uv's Pythons are built without
         try:
-            os.pwrite(passwd, f"judge:x:{uid}:{uid}::{SCRATCH}:/bin/sh\n".encode(), 0)
+            with open(writer, "w") as stream:
+                stream.write(f"judge:x:{uid}:{uid}::{SCRATCH}:/bin/sh\n")
             process = subprocess.Popen(
                 self._command(limits, uid, passwd, as_root),
                 stdin=subprocess.PIPE,
