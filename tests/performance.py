@@ -1,6 +1,6 @@
 """What the harness costs: python -m tests.performance [NAME...]. docs/performance.md has the method and the figures.
 
-Every model here is scripted. Each figure is a median, on a machine that should be otherwise idle.
+Every model here is scripted. Each figure is the median of three runs, on a machine that should be otherwise idle.
 """
 
 import argparse
@@ -50,7 +50,7 @@ def typical(action):
 
 def compared(ours, theirs):
     """In turns, so that a machine whose speed drifts is the same machine for both."""
-    pairs = [(seconds(ours), seconds(theirs)) for _ in range(5)]
+    pairs = [(seconds(ours), seconds(theirs)) for _ in range(3)]
     first, second = map(median, zip(*pairs, strict=True))
     ratios = sorted(a / b for a, b in pairs)
     return f"{first:.1f} s against {second:.1f} s, {median(ratios):.2f}x (from {ratios[0]:.2f} to {ratios[-1]:.2f})"
@@ -82,10 +82,10 @@ def overlap(folder, options):
     fresh_run(bench, *selection)
     judging = median(sum(stage["seconds"] for stage in r["attempts"][0]["stages"]) for r in bench.records())
     pace(2, 2 * judging)
-    for times in (6, 20):
-        whole = typical(partial(fresh_run, bench, *selection, f"--repetitions={times}", "-n", "auto"))
-        floor = 3 * (2 + times * len(cases) * 2 * judging)
-        yield f"{6 * times} trials, judging {judging:.2f} s: {whole:.1f} s against {floor:.1f} s, {whole / floor:.2f}x"
+    whole = typical(partial(fresh_run, bench, *selection, f"--repetitions={options.repetitions}", "-n", "auto"))
+    trials = len(bench.records())
+    floor = 3 * 2 + trials * 2 * judging
+    yield f"{trials} trials, judging {judging:.2f} s each: {whole:.1f} s against {floor:.1f} s, {whole / floor:.2f}x"
 
 
 RUBY = """ruby -Ilib -Itest -e 'Dir["**/*_test.rb"].each { require "./#{_1}" }'"""
@@ -248,6 +248,7 @@ BENCHMARKS = {function.__name__: function for function in (overlap, judgement, h
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
+    parser.add_argument("--repetitions", type=int, default=6, help="of each case, in overlap")
     parser.add_argument("--humaneval", type=Path)
     parser.add_argument("--inspect", help="the inspect program, installed in an environment of its own")
     given = parser.parse_args()

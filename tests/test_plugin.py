@@ -161,6 +161,15 @@ def test_bad_input_gets_one_message_before_any_generation(bench, server, argumen
     assert "Traceback" not in done.output
 
 
+def test_a_model_whose_check_crashed_answers_no_case(bench, server):
+    bench.cases("a", "b")
+    bench.models({"m": server.add("m", RIGHT)})
+    bench.write("bench_tests/conftest.py", "import stagebench.serving.station as s\ns.check_compatibility = None\n")
+    bench.pytest()
+    assert [blame(bench.attempt(case=case)) for case in "ab"] == [("unmeasured", "instrument", "internal")] * 2
+    assert server.asked() == []
+
+
 def test_a_missing_toolchain_gets_one_message(bench, server):
     bench.cases("one")
     bench.models({"m": server.add("m", RIGHT)})

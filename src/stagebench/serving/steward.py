@@ -39,6 +39,14 @@ def card_of(matrix: Matrix, name: str, sheet: ModelSheet) -> str | None:
     return None if device == CPU else digest(rig.host, device, visible)
 
 
+def _as_fault(error: Exception) -> Unmeasured:
+    if isinstance(error, Unmeasured):
+        return error
+    if isinstance(error, Refusal | OSError):
+        return Unmeasured("load", str(error))
+    return Unmeasured("internal", f"stagebench itself failed: {type(error).__name__}: {error}")
+
+
 class Steward:
     def __init__(
         self,
@@ -189,8 +197,8 @@ class Steward:
             self._open.add(name)
             try:
                 site.open(name, self._serving[name], self._orders.longest_prompt, self._orders.team)
-            except (Unmeasured, Refusal) as error:
-                self._faults[name] = error if isinstance(error, Unmeasured) else Unmeasured("load", str(error))
+            except Exception as error:  # whatever it was, no item may go on to a model that was never checked
+                self._faults[name] = _as_fault(error)
                 self._shut(name)
                 raise self._faults[name] from None
             self._announce(name, self._keep(name, ""))
