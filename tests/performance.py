@@ -1,6 +1,6 @@
 """What the harness costs: python -m tests.performance [NAME...]. docs/performance.md has the method and the figures.
 
-Every model here is scripted. Each figure is the median of three runs, on a machine that should be otherwise idle.
+Every model here is scripted. Each figure is the median of three runs or more, on a machine that should be otherwise idle.
 """
 
 import argparse
@@ -48,9 +48,9 @@ def typical(action):
     return median(seconds(action) for _ in range(3))
 
 
-def compared(ours, theirs):
+def compared(ours, theirs, times=3):
     """In turns, so that a machine whose speed drifts is the same machine for both."""
-    pairs = [(seconds(ours), seconds(theirs)) for _ in range(3)]
+    pairs = [(seconds(ours), seconds(theirs)) for _ in range(times)]
     first, second = map(median, zip(*pairs, strict=True))
     ratios = sorted(a / b for a, b in pairs)
     return f"{first:.1f} s against {second:.1f} s, {median(ratios):.2f}x (from {ratios[0]:.2f} to {ratios[-1]:.2f})"
@@ -177,7 +177,7 @@ def humaneval(folder, options):
         bench.environment |= {"STORED_BASE_URL": server.url, "STORED_API_KEY": "none"}
         command = [options.inspect, "eval", "task.py", "--model", "openai-api/stored/stored", "--display", "plain"]
         accuracy = re.search(r"accuracy +([0-9.]+)", bench.execute(command).output)[1]
-        yield f"beside inspect_ai, whose accuracy is {accuracy}: {compared(ours, partial(bench.execute, command))}"
+        yield f"beside inspect_ai (accuracy {accuracy}): {compared(ours, partial(bench.execute, command), 7)}"
 
 
 QUICK_CASE = """

@@ -153,6 +153,23 @@ def test_a_lost_sandbox_is_never_the_models_zero(sandbox, tmp_path):
     assert judge.judge(Delivery({"a.sh": "true"})).verdict == "passed"
 
 
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [
+        ("def half(n):\n    return n / 0\n", "line 2, in half\n    return n / 0\nZeroDivisionError: division by zero"),
+        ("def half(n):\n    return half(n)\n", "RecursionError"),
+        ("def half(n:\n", "SyntaxError: '(' was never closed (calc.py, line 1)"),
+    ],
+)
+def test_plain_functions_say_where_they_failed(sandbox, code, words):
+    def body(delivery, judge):
+        judge.accept(delivery)
+        judge.tests("hidden", python_functions(".", "test_secret.py"), hidden=True)
+
+    judgement = examiner(sandbox, body, **PYTHON).judge(Delivery({"calc.py": code}))
+    assert (judgement.cause, words in judgement.detail, len(judgement.detail) < 2500) == ("tests_failed", True, True)
+
+
 def test_a_body_with_no_stage_is_refused(sandbox):
     with pytest.raises(Refusal, match="any delivery would pass"):
         examiner(sandbox, lambda delivery, judge: judge.accept(delivery), **SHELL)

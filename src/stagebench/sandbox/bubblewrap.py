@@ -9,7 +9,8 @@ from contextlib import contextmanager, suppress
 
 from stagebench.errors import Refusal
 from stagebench.sandbox.filesystem import JUDGE_UID, JudgeFilesystem
-from stagebench.sandbox.limits import SCRATCH, SHARED_MEMORY_MIB, Extras, Limits, warden_command
+from stagebench.sandbox.launch import warden_command
+from stagebench.sandbox.limits import SCRATCH, SHARED_MEMORY_MIB, Extras, Limits
 from stagebench.sandbox.protocol import Channel, SandboxLost
 
 # The ids that systemd sets aside for short-lived users.
@@ -96,7 +97,7 @@ class Bubblewrap:
         }.items():
             command += ["--perms", "1777", "--size", str(mib << 20), "--tmpfs", top + folder]
         command += ["--remount-ro", f"{top}/dev", "--chdir", "/"]
-        return [*command, "--", *enter, *warden_command(limits, rlimit_processes=True)]
+        return [*command, "--", *enter, *warden_command(self.filesystem, limits, rlimit_processes=True)]
 
 
 class _Pipes:

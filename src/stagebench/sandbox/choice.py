@@ -13,6 +13,7 @@ from stagebench.sandbox.filesystem import (
     missing_build_tools,
     require_subordinate_ids,
 )
+from stagebench.sandbox.launch import compile_warden
 from stagebench.sandbox.limits import Limits
 from stagebench.sandbox.protocol import Sandbox, SandboxLost
 from stagebench.sandbox.workspace import open_workspace
@@ -59,6 +60,7 @@ def ready_sandbox(wanted: str, say: Callable[[str], None]) -> Sandbox:
         with open_workspace(sandbox, Limits()) as workspace:
             script = f"for name in {_PROGRAMS}; do command -v $name >/dev/null || echo $name; done"
             outcome = workspace.run(["sh", "-c", script], seconds=60)
+            compile_warden(sandbox.filesystem, workspace)
     except SandboxLost as lost:
         raise Refusal(lost.detail + _remedy(lost.detail)) from None
     if outcome.output or not outcome.succeeded:

@@ -18,7 +18,8 @@ from filelock import FileLock
 
 from stagebench.errors import Refusal
 from stagebench.sandbox.filesystem import JUDGE_UID, JudgeFilesystem
-from stagebench.sandbox.limits import SHARED_MEMORY_MIB, Extras, Limits, warden_command
+from stagebench.sandbox.launch import warden_command
+from stagebench.sandbox.limits import SHARED_MEMORY_MIB, Extras, Limits
 from stagebench.sandbox.protocol import Channel, SandboxLost
 
 LABEL = "stagebench.sandbox"
@@ -155,7 +156,7 @@ class Docker:
         # With stdin_open and no detach, the engine closes the warden's input when this process lets go of it.
         created = self._api.create_container(
             extras.image or self._image,
-            warden_command(limits, rlimit_processes=False, python=python),
+            warden_command(self.filesystem, limits, rlimit_processes=False, python=python),
             entrypoint=[""],
             working_dir="/",
             user=f"{JUDGE_UID}:{JUDGE_UID}",

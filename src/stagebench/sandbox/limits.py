@@ -1,7 +1,7 @@
 """What a sandbox allows."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -43,11 +43,3 @@ class Extras:
     @property
     def identity(self) -> list[object]:
         return [{place: path.name for place, path in self.mounts.items()}, dict(self.variables), self.image]
-
-
-def warden_command(
-    limits: Limits, *, rlimit_processes: bool, python: Sequence[str] = ("/usr/bin/python3",)
-) -> list[str]:
-    source = Path(__file__).with_name("warden.py").read_text()
-    numbers = (limits.memory_mib << 20, limits.output_mib << 20, limits.processes, int(rlimit_processes))
-    return [*python, "-I", "-S", "-c", source, *map(str, numbers)]

@@ -1,4 +1,4 @@
-"""Process 1 of every sandbox. It runs there from source, on the standard library alone.
+"""Process 1 of every sandbox. It runs there on the standard library alone.
 
 It takes one JSON request a line on standard input and answers on standard output. At the end of its input it exits,
 which ends the sandbox: that is how nothing outlives a killed pytest. Delivered code runs under the same user, but
