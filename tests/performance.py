@@ -1,6 +1,6 @@
 """What the harness costs: python -m tests.performance [NAME...]. docs/performance.md has the method and the figures.
 
-Every model here is scripted. Each figure is the median of three runs or more, on a machine that should be otherwise idle.
+Every model here is scripted. Each figure is a median of three runs or more. The machine should be otherwise idle.
 """
 
 import argparse
