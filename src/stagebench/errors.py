@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Iterable, Sequence
-from typing import Literal
+from typing import Literal, Self
 
 
 class Refusal(Exception):
@@ -24,6 +24,10 @@ class Unmeasured(Exception):
         self.cause = cause
         self.detail = detail
         self.failure_class = failure_class
+
+    @classmethod
+    def internal(cls, error: Exception) -> Self:
+        return cls("internal", f"stagebench itself failed: {type(error).__name__}: {error}")
 
     def __str__(self) -> str:
         return f"{self.cause}: {self.detail}"

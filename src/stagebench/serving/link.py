@@ -61,14 +61,13 @@ def answer_calls(
         outcome: dict[str, Any]
         try:
             outcome = {"result": actions[action](*arguments)}
-        except Unmeasured as fault:
-            outcome = {"unmeasured": [fault.cause, fault.detail, fault.failure_class, fault.retries]}
         except Refusal as refusal:
             outcome = {"refusal": str(refusal)}
         except OSError as error:
             outcome = {"os_error": [error.errno, error.strerror or str(error)]}
         except Exception as error:
-            outcome = {"unmeasured": ["internal", f"stagebench itself failed: {type(error).__name__}: {error}"]}
+            fault = error if isinstance(error, Unmeasured) else Unmeasured.internal(error)
+            outcome = {"unmeasured": [fault.cause, fault.detail, fault.failure_class, fault.retries]}
         with suppress(OSError):  # the caller is gone
             channel.send(json.dumps([number, outcome]))
 

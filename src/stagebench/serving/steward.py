@@ -44,7 +44,7 @@ def _as_fault(error: Exception) -> Unmeasured:
         return error
     if isinstance(error, Refusal | OSError):
         return Unmeasured("load", str(error))
-    return Unmeasured("internal", f"stagebench itself failed: {type(error).__name__}: {error}")
+    return Unmeasured.internal(error)
 
 
 class Steward:

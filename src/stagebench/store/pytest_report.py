@@ -28,11 +28,12 @@ def write_pytest_report(folder: RunFolder, report: dict[str, Any], sheet: Sheet,
     """Lists every planned trial once. Left alone, the plugin calls an interrupted test passed, and omits the rest."""
     ran = {Trial.model_validate(found).key: test for test in report.get("tests", []) if (found := _record_in(test))}
     summary = {**Counter(_OUTCOMES[r.verdict] for r in records), "total": len(records), "collected": len(records)}
-    head = {key: value for key, value in report.items() if key not in ("tests", "stagebench")} | {"summary": summary}
+    head = {key: value for key, value in report.items() if key != "tests"}
+    head |= {"summary": summary, "stagebench": dumped(sheet), "tests": []}  # last, so that its list can be left open
 
     def pieces() -> Iterator[str]:
         """A test at a time: the whole text of a large run would be its peak of memory."""
-        yield json.dumps({**head, "stagebench": dumped(sheet), "tests": []}, default=str).removesuffix("]}")
+        yield json.dumps(head, default=str).removesuffix("]}")
         for number, record in enumerate(records):
             test = ran.get(record.key, {"nodeid": trial_folder(record), "lineno": 0, "keywords": []})
             metadata = {**test.get("metadata", {}), "stagebench": dumped(record)}
