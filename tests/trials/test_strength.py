@@ -51,3 +51,14 @@ def test_a_survivor_is_listed_until_a_test_stops_it_or_a_reason_excuses_it(bench
     assert (done.status, "WEAK" in done.stdout, "is not a survivor; remove it" in done.stdout) == (1, False, True)
     bench.write("repos/tickets/equivalent.toml", f'{survivor["id"]} = ""\n')
     assert "why no test could tell" in verified(bench, weak).stderr
+
+
+def test_one_survivor_can_be_tried_again_alone(bench):
+    weak = "(price(10, 20), price(40, 20)) == (15, 20)"
+    (survivor,) = verified(bench, weak, "--json").json()[0]["strength"]["survivors"]
+    alone = ["--case", "tickets", "--mutant", survivor["id"]]
+    assert "0 of 1 mutants were stopped" in verified(bench, weak, *alone).stdout
+    done = verified(bench, f"{weak} and price(18, 20) == 20", *alone)
+    assert (done.status, "1 of 1 mutants were stopped" in done.stdout) == (0, True), done.output
+    assert "tickets has no mutant 0badbeef" in verified(bench, weak, *alone[:-1], "0badbeef").stderr
+    assert "needs one --case" in verified(bench, weak, *alone[2:]).stderr

@@ -127,6 +127,7 @@ def verify(
         bool, typer.Option("--mutate", help="Also put faults into each reference, and list those that pass.")
     ] = False,
     mutants: Annotated[int, typer.Option(min=1, metavar="N", help="With --mutate, the most to try in a case.")] = 100,
+    mutant: Annotated[list[str] | None, typer.Option(metavar="ID", help="Try only this mutant again; repeats.")] = None,
 ) -> None:
     """Prove the cases sound on this machine, with no model. Exits 0 only if all are, and no mutant survives."""
     from stagebench.sandbox.choice import ready_sandbox
@@ -134,10 +135,13 @@ def verify(
     from stagebench.trials.pytest_run import run_job, workers_for
     from stagebench.trials.verification import Verification
 
+    if mutant and len(case or []) != 1:
+        raise UserError("--mutant needs one --case, the one that it belongs to")
+    mutate, ids = mutate or bool(mutant), tuple(name.lower() for name in mutant or [])
     back_end = ready_sandbox(sandbox, complain).name
     options = [*repeated("--case", case), *repeated("--family", family), f"--sandbox={back_end}"]
     options += workers_for(len(case or []) or 8)
-    job = Job(name="verify", afresh=afresh, mutants=mutants if mutate else 0)
+    job = Job(name="verify", afresh=afresh, mutants=mutants if mutate else 0, mutant_ids=ids)
     results = run_job(current_suite(), job, Verification, options, None if as_json else show_verified)
     unsound = [result for result in results if result.faults]
     checked = [result for result in results if result.defective is None and result.skipped is None]

@@ -85,6 +85,7 @@ class Job(Frozen):
     afresh: bool = False
     mutants: int = 0
     """The most to try in each case that is verified."""
+    mutant_ids: tuple[str, ...] = ()
 
     def wants(self, case: str) -> bool:
         return self.name != "rejudge" or case in _manifest(self.path).cases
@@ -116,7 +117,7 @@ class Job(Frozen):
             case "verify" if test.skipped is not None or defective not in (None, UNVERIFIED):
                 return Verification(case=case.id, defective=defective, skipped=test.skipped)
             case "verify" if self.mutants:
-                return verify_by_mutation(test, sandbox(), run, self.mutants, afresh=self.afresh)
+                return verify_by_mutation(test, sandbox(), run, self.mutants, self.mutant_ids, afresh=self.afresh)
             case "verify":
                 return verify(test, sandbox(), run, afresh=self.afresh)
             case "rejudge":

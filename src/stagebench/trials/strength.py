@@ -1,7 +1,7 @@
 """How strong a case's judge is: small faults are put into its reference, one at a time."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from difflib import SequenceMatcher
 
 from stagebench.cases.case import REFERENCE, Case
@@ -39,9 +39,13 @@ class Strength(Frozen):
     """Recorded as equivalent, though a test stops them or there is no such mutant."""
 
 
-def measure_strength(runner: CaseRunner, most: int) -> Strength:
+def measure_strength(runner: CaseRunner, most: int, ids: Collection[str] = ()) -> Strength:
+    """Of the first `most` mutants, or of those that `ids` names."""
     case, equivalent = runner.case, _recorded_as_equivalent(runner.case)
-    every = sorted(_mutants(case), key=lambda pair: pair[0].id)
+    every = sorted(_mutants(case), key=lambda pair: (pair[0].id not in ids, pair[0].id))
+    if unknown := sorted(set(ids) - {mutant.id for mutant, _ in every}):
+        raise UserError(f"{case.id} has no mutant {', '.join(unknown)}. An id changes when its line does")
+    most = len(set(ids)) or most
     outcomes: dict[str, list[Mutant]] = {"stopped": [], "survived": [], "not built": []}
     for mutant, source in every[:most]:
         judgement = runner.judge(as_reply(case, {**case.references[REFERENCE], mutant.path: source}))

@@ -1,6 +1,6 @@
 """Proving a case sound on this machine, with no model."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from pydantic import Field
 
@@ -36,13 +36,15 @@ class Verification(Frozen):
     strength: Strength | None = Field(None, exclude_if=lambda value: value is None)
 
 
-def verify_by_mutation(test: CaseTest, sandbox: Sandbox, run: RunRound, most: int, *, afresh: bool) -> Verification:
+def verify_by_mutation(
+    test: CaseTest, sandbox: Sandbox, run: RunRound, most: int, ids: Collection[str], *, afresh: bool
+) -> Verification:
     """Only a sound case whose answer is code has a strength."""
     result = verify(test, sandbox, run, afresh=afresh)
     if result.faults or test.case.kind != "files":
         return result
     try:
-        return result.model_copy(update={"strength": measure_strength(case_runner(test, sandbox, run), most)})
+        return result.model_copy(update={"strength": measure_strength(case_runner(test, sandbox, run), most, ids)})
     except Unmeasured as fault:
         return result.model_copy(update={"faults": [fault.detail]})
 
