@@ -1,0 +1,63 @@
+module Loyalty
+  # The lines are the units that were brought back, with the points that came back for them.
+  Refund = Data.define(:reference, :date, :lines) do
+    def cash = lines.sum(&:cash)
+    def points = lines.sum(&:points)
+  end
+
+  class Order
+    # A lot that the order earned, and how many of its points the member still deserves.
+    Award = Struct.new(:lot, :deserved)
+
+    attr_reader :reference, :member, :date, :lines, :awards, :refunds
+
+    def initialize(reference:, member:, date:, lines:, draws:, lots:)
+      @reference = reference
+      @member = member
+      @date = date
+      @lines = lines
+      @draws = draws
+      @awards = lots.map { |lot| Award.new(lot, lot.size) }
+      @refunds = []
+    end
+
+    def cash = lines.sum(&:cash)
+    def points = lines.sum(&:points)
+    def earned = awards.sum { |award| award.lot.size }
+
+    # The lines, less everything that has been refunded.
+    def kept_lines
+      lines.map do |line|
+        back = refunded(line)
+        line.with(quantity: line.quantity - back.sum(&:quantity), points: line.points - back.sum(&:points))
+      end
+    end
+
+    # The line that a refund of more units of this product would have.
+    def refund_line(sku, count)
+      line = lines.find { |candidate| candidate.product.sku == sku } or raise NotFound, "#{reference} has no #{sku}"
+      back = refunded(line)
+      units = back.sum(&:quantity) + Loyalty.count!(count, "a quantity")
+      raise Refused, "#{reference} has too few #{sku} left" if units > line.quantity
+
+      line.with(quantity: count, points: line.points * units / line.quantity - back.sum(&:points))
+    end
+
+    # Records the refund, and returns the draws that it undoes.
+    def add_refund(refund)
+      @refunds << refund
+      owed = refund.points
+      @draws.reverse.filter_map do |draw|
+        part = [owed, draw.points].min
+        owed -= part
+        draw.with(points: part) if part.positive?
+      end
+    end
+
+    private
+
+    def refunded(line)
+      refunds.flat_map(&:lines).select { |back| back.product == line.product }
+    end
+  end
+end
