@@ -1,3 +1,4 @@
+import random
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
@@ -225,3 +226,94 @@ def test_a_refused_text_is_tried_again():
     service = Service(gateway)
     service.book(RIVER, ADA, wall("06-10 14:00"))
     assert [kinds(service, RIVER, f"06-09 18:0{minute}") for minute in range(3)] == [[], ["eve"], []]
+
+
+def test_a_wall_time_has_no_zone_and_an_instant_has_one(service):
+    with pytest.raises(ValueError):
+        service.book(WEST, ADA, utc("06-10 14:00"))
+    with pytest.raises(ValueError):
+        service.tick(wall("06-10 14:00"))
+
+
+def test_quiet_hours_in_the_daytime_include_their_start_and_not_their_end(service):
+    patient = Patient("p5", "Noa", "555-0105", quiet=QuietHours(time(9), time(16)))
+    booking = service.book(HARBOUR, patient, wall("06-10 11:00"))
+    assert set(planned(service, booking)) == {"eve"}
+    assert kinds(service, HARBOUR, "06-10 09:00") == []
+    service.move(booking, wall("06-10 18:00"))
+    assert kinds(service, HARBOUR, "06-10 16:00") == ["soon"]
+
+
+HALF_HOUR = timedelta(minutes=30)
+
+
+def instant_of(reading, zone):
+    """Found by watching the clock: its first showing of `reading`, or when it would have shown it but for a jump."""
+    instant = reading.replace(tzinfo=UTC) - timedelta(hours=15)
+    while (shown := instant.astimezone(zone).replace(tzinfo=None)) < reading:
+        expected = instant + (reading - shown)
+        instant += HALF_HOUR
+    return instant if shown == reading else expected
+
+
+def is_quiet(patient, instant, zone):
+    if patient.quiet is None:
+        return False
+    start, end = patient.quiet.start.hour, patient.quiet.end.hour
+    return (instant.astimezone(zone).hour - start) % 24 < (end - start) % 24
+
+
+def reminders_of(patient, zone, start):
+    eve = instant_of(datetime.combine(start.astimezone(zone).date() - timedelta(days=1), time(18)), zone)
+    found = {}
+    for kind, instant in [("eve", eve), ("soon", start - 4 * HALF_HOUR)]:
+        while is_quiet(patient, instant, zone):
+            instant += HALF_HOUR
+        if instant < start:
+            found[kind] = instant
+    return found
+
+
+@pytest.mark.parametrize(
+    ("clinic", "change"),
+    [(WEST, "03-09"), (WEST, "11-02"), (RIVER, "03-30"), (RIVER, "10-26"), (BAY, "09-28"), (ISLAND, "04-06")],
+    ids=lambda value: getattr(value, "id", value),
+)
+def test_random_diaries_agree_with_watching_the_clock(service, clinic, change):
+    rng = random.Random(change)
+    midnight = wall(f"{change} 00:00")
+    diary, gone = {}, set()
+
+    def some_time():
+        return midnight + timedelta(days=rng.choice([-1, 0, 0, 1])) + rng.randrange(rng.choice([9, 48])) * HALF_HOUR
+
+    def note(booking, patient, first, count):
+        zone = patient.zone or clinic.zone
+        instants = [instant_of(first + timedelta(days=number), clinic.zone) for number in range(count)]
+        visits = [(start, reminders_of(patient, zone, start)) for start in instants]
+        diary[booking] = patient, zone, visits
+        assert starts(service, booking) == instants
+        assert [(r.kind, r.send_at) for r in service.planned(booking)] == [x for _, due in visits for x in due.items()]
+
+    for number in range(8):
+        quiet = rng.choice([None, QuietHours(), QuietHours(time(9), time(19)), QuietHours(time(17), time(6))])
+        patient = Patient(f"p{number}", "Kim", "555-0100", rng.choice([None, None, WEST.zone, HARBOUR.zone]), quiet)
+        first, count = some_time(), 1 if number < 5 else 3
+        note(service.book(clinic, patient, first, count=count, every_days=1), patient, first, count)
+
+    for step in range(-96, 96):
+        now = instant_of(midnight, clinic.zone) + step * HALF_HOUR
+        if rng.random() < 0.06:
+            booking, first = rng.choice(list(diary)[:5]), some_time()
+            service.move(booking, first)
+            note(booking, diary[booking][0], first, 1)
+        expected = set()
+        for booking, (patient, zone, visits) in diary.items():
+            for start, reminders in visits:
+                due = [kind for kind, instant in reminders.items() if instant <= now < start]
+                key = booking, start.astimezone(clinic.zone).date(), due and due[-1]
+                if due and not is_quiet(patient, now, zone) and key not in gone:
+                    gone.add(key)
+                    expected.add((booking, start, due[-1]))
+        sent = service.tick(now.astimezone(clinic.zone))
+        assert sorted((r.visit.booking_id, r.visit.start, r.kind) for r in sent) == sorted(expected), now
