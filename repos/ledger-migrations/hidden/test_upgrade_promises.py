@@ -1,3 +1,4 @@
+import random
 import sqlite3
 from contextlib import closing
 
@@ -19,6 +20,7 @@ from ledger import (
 @pytest.fixture
 def conn(tmp_path):
     with closing(connect(tmp_path / "books.db")) as conn:
+        conn.execute("PRAGMA synchronous = OFF")
         migrate(conn, target=2)
         conn.executescript(
             """
@@ -241,3 +243,82 @@ def test_a_newer_file_is_refused(conn):
     with pytest.raises(MigrationError):
         migrate(conn)
     assert_ready_for_use(conn)
+
+
+def test_a_file_at_its_target_is_left_alone(conn):
+    before = snapshot(conn)
+    assert migrate(conn, target=2) == []
+    assert snapshot(conn) == before
+    assert_ready_for_use(conn)
+    with closing(connect(":memory:")) as empty:
+        assert migrate(empty, target=0) == []
+
+
+@pytest.mark.parametrize("target", [-1, 5])
+def test_a_target_that_is_no_version_is_refused(conn, target):
+    with pytest.raises(MigrationError):
+        migrate(conn, target=target)
+    assert schema_version(conn) == 2
+
+
+def test_migrations_with_a_gap_are_refused(conn):
+    with pytest.raises(MigrationError):
+        migrate(conn, migrations=(*MIGRATIONS, Migration(6, "too far", lambda conn: None)))
+    assert schema_version(conn) == 2
+
+
+def test_only_a_table_that_exists_can_be_rebuilt(conn):
+    with pytest.raises(ValueError):
+        rebuild_table(conn, "invoices", "id INTEGER PRIMARY KEY")
+
+
+def test_postings_are_indexed_by_account_and_by_entry(conn):
+    migrate(conn)
+    indexed = "SELECT info.name FROM pragma_index_list('postings') AS list, pragma_index_info(list.name) AS info"
+    assert {"account", "entry_id"} <= {name for (name,) in rows(conn, indexed)}
+
+
+def test_postings_keep_only_the_new_amount(conn):
+    migrate(conn)
+    assert {row[1] for row in rows(conn, "PRAGMA table_info(postings)")} == {"id", "entry_id", "account", "amount_minor"}
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_random_books_survive_a_refusal_and_the_upgrade(seed):
+    rng = random.Random(seed)
+    places = {"EUR": 2, "JPY": 0, "KWD": 3, "CHF": 2}
+    postings = []
+    with closing(connect(":memory:")) as conn:
+        migrate(conn, target=2)
+        conn.executemany("INSERT INTO accounts VALUES (?, 'Account', ?)", [(c.lower(), c) for c in places])
+        conn.execute("INSERT INTO entries VALUES (1, '2025-01-06', 'Opening')")
+        for number in sorted(rng.sample(range(1, 500), 40)):
+            currency, sign = rng.choice(list(places)), rng.choice(["", "-"])
+            written = rng.randint(0, places[currency])
+            whole, fraction = rng.randrange(10 ** rng.randint(1, 18 - places[currency])), rng.randrange(10**written)
+            text = f"{sign}{whole}.{fraction:0{written}d}" if written else f"{sign}{whole}"
+            conn.execute("INSERT INTO postings VALUES (?, 1, ?, ?)", (number, currency.lower(), text))
+            minor = (whole * 10**written + fraction) * 10 ** (places[currency] - written)
+            postings.append((number, currency.lower(), -minor if sign else minor))
+        kinds = {number: rng.choice(["customer", "supplier"]) for number in sorted(rng.sample(range(1, 99), 6))}
+        for number, kind in kinds.items():
+            typed = rng.choice([kind, kind.upper(), f" {kind.title()} "])
+            conn.execute("INSERT INTO contacts VALUES (?, ?, ?, NULL)", (number, f"Firm {number}", typed))
+        for number in range(10):
+            conn.execute("INSERT INTO notes VALUES (?, ?, 'Note')", (number, rng.choice(list(kinds))))
+            conn.execute("INSERT INTO mandates VALUES (?, ?)", (f"M-{number}", rng.choice(list(kinds))))
+        untouched = {table: snapshot(conn)[2][table] for table in ("accounts", "entries", "notes", "mandates")}
+
+        mistyped = rng.choice(list(places))
+        conn.execute("UPDATE accounts SET currency = 'XXT' WHERE currency = ?", (mistyped,))
+        before = snapshot(conn)
+        with pytest.raises(MigrationError):
+            migrate(conn)
+        assert snapshot(conn) == before
+        conn.execute("UPDATE accounts SET currency = ? WHERE currency = 'XXT'", (mistyped,))
+
+        assert migrate(conn, target=rng.randint(2, 4)) + migrate(conn) == [3, 4]
+        assert rows(conn, "SELECT id, account, amount_minor FROM postings ORDER BY id") == postings
+        assert rows(conn, "SELECT id, kind FROM contacts ORDER BY id") == list(kinds.items())
+        assert {table: snapshot(conn)[2][table] for table in untouched} == untouched
+        assert_ready_for_use(conn)
