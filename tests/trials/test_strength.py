@@ -62,3 +62,11 @@ def test_one_survivor_can_be_tried_again_alone(bench):
     assert (done.status, "1 of 1 mutants were stopped" in done.stdout) == (0, True), done.output
     assert "tickets has no mutant 0badbeef" in verified(bench, weak, *alone[:-1], "0badbeef").stderr
     assert "needs one --case" in verified(bench, weak, *alone[2:]).stderr
+
+
+def test_a_mutant_that_the_build_refuses_is_not_counted_as_stopped(bench):
+    case = CASE.format(start={"t.py": START}, reference={"t.py": REFERENCE}, check="price(10, 20) == 15")
+    build = '    judge.build("compile", "grep -q \'age >= 18\' t.py")\n'
+    bench.write("bench_tests/test_tickets.py", case.replace("    judge.run(", f"{build}    judge.run("))
+    strength = bench.stagebench("verify", "--sandbox", "bwrap", "--mutate", "--json").json()[0]["strength"]
+    assert (strength["not_built"], strength["survivors"]) == (1, [])

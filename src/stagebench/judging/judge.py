@@ -125,6 +125,13 @@ class Judge:
 
     def run(self, stage: str, command: str, *, cwd: str = ".") -> None:
         """A shell command must succeed. What it builds stays."""
+        self._command(stage, command, cwd, Cause.COMMAND_FAILED)
+
+    def build(self, stage: str, command: str, *, cwd: str = ".") -> None:
+        """As `run`, for a compiler. Its failure is `build_failed`, so a mutant that it refuses is not counted."""
+        self._command(stage, command, cwd, Cause.BUILD_FAILED)
+
+    def _command(self, stage: str, command: str, cwd: str, cause: Cause) -> None:
         with self._stage(stage):
             shell = self._start_shell(stage)
             snapshot = WorkspaceSnapshot(shell.workspace)
@@ -134,7 +141,7 @@ class Judge:
             )
             self._refuse_tampering(stage, disturbed)
             if not outcome.succeeded:
-                raise StageFailed(Cause.COMMAND_FAILED, f"{command} ended with status {outcome.status}")
+                raise StageFailed(cause, f"{command} ended with status {outcome.status}")
             self.learned[stage] = StageBaseline(seconds=shell.seconds_used, disturbed=disturbed)
 
     def tests(self, stage: str, runner: Runner, *, hidden: bool = False, ignore: Sequence[str] = ()) -> None:

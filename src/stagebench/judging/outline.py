@@ -52,6 +52,8 @@ class DryJudge(AbstractContextManager["DryJudge"]):
             raise UserError(f"the stage {stage} needs a shell command, as one string")
         self._require_folder(stage, cwd, [*self._case.start, *self._case.files])
 
+    build = run
+
     def tests(self, stage: str, runner: Runner, *, hidden: bool = False, ignore: Sequence[str] = ()) -> None:
         self._add(stage)
         if not isinstance(runner, Runner):
