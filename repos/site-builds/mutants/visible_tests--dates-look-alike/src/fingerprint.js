@@ -1,0 +1,15 @@
+import { createHash } from 'node:crypto';
+
+function canonical(value) {
+  if (value === undefined) return 'undefined';
+  if (value === null || typeof value !== 'object') return JSON.stringify(value);
+  if (Array.isArray(value)) return `[${value.map(canonical).join(',')}]`;
+  if (value instanceof Map) return `Map${canonical([...value])}`;
+  const fields = Object.keys(value).map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`);
+  return `{${fields.join(',')}}`;
+}
+
+/** A short text that is the same for values that are the same. */
+export function fingerprint(value) {
+  return createHash('sha1').update(canonical(value)).digest('base64');
+}
