@@ -1,4 +1,4 @@
-"""School places go empty or to the wrong child: a short cascade, replaced offers, piecemeal lapsing, a stale ranking."""
+"""School places go empty or astray: a short cascade, replaced offers, piecemeal lapsing and a stale ranking."""
 
 import pytest
 
