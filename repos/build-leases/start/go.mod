@@ -1,0 +1,3 @@
+module buildfarm
+
+go 1.24
