@@ -1,0 +1,12 @@
+package series
+
+// Expire frees what has outlived its time. RollUp must have run for the same time.
+// A level gives up only whole buckets of the next, which may have to be built from it again.
+func (s *Series) Expire(now int64) {
+	s.samples.dropBefore(Floor(now-s.layout.Lateness, s.levels[0].Step))
+	for n := range s.levels {
+		if l := &s.levels[n]; l.Keep != 0 {
+			l.buckets.dropBefore(Floor(now-l.Keep, s.levels[n+1].Step))
+		}
+	}
+}
