@@ -31,7 +31,7 @@ def place():
 
 def copy_of_the_project(folder):
     repo = Repo(folder)
-    for name in ("src", "fixtures", "bench_tests", "repos"):
+    for name in ("src", "fixtures", "bench_tests", "repos", "environments"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__", "*.egg-info"))
     for name in ("pyproject.toml", "conftest.py", "models.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, folder)
@@ -63,7 +63,7 @@ def test_install(place, server, source):
         run(*uv, "build", "--wheel", "--python", sys.executable, "--out-dir", place, repo.path)
         (target,) = place.glob("*.whl")
         names = zipfile.ZipFile(target).namelist()
-        material = [name for name in repo.git("ls-files").splitlines() if name.startswith(("repos/", "bench_tests/"))]
+        material = repo.git("ls-files", "repos", "bench_tests", "environments").splitlines()
         assert [name for name in material if f"stagebench/shipped/{name}" not in names] == []
         assert {name.partition("/")[0] for name in names if ".dist-info" not in name} == {"stagebench"}
     run(*uv, "venv", "--python", Path(sys.executable).resolve(), environment)

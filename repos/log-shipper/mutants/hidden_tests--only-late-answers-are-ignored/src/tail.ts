@@ -1,0 +1,79 @@
+import { Position } from "./checkpoints";
+import { Limits, Source } from "./config";
+import { LineSplitter, Span } from "./lines";
+import { LineJoiner } from "./multiline";
+import { FileInfo, Ports } from "./ports";
+import { Progress } from "./progress";
+
+/** A complete entry, as it stands in its file. */
+export interface Reading {
+  readonly id: string;
+  readonly source: Source;
+  readonly span: Span;
+  readonly progress: Progress;
+}
+
+/** Follows one file, whatever its name is at the moment. */
+export class Tail {
+  private readonly joiner: LineJoiner;
+  private readonly progress: Progress;
+  private splitter: LineSplitter;
+  private generation: number;
+  private readTo: number;
+  private grewAt: number;
+
+  constructor(
+    private readonly key: string,
+    private readonly source: Source,
+    from: Position,
+    private readonly ports: Ports,
+    private readonly limits: Limits,
+  ) {
+    this.joiner = new LineJoiner(source.firstLine);
+    this.progress = new Progress(from.offset);
+    this.splitter = new LineSplitter(from.offset);
+    this.generation = from.generation;
+    this.readTo = from.offset;
+    this.grewAt = ports.clock.now();
+  }
+
+  get position(): Position {
+    return { generation: this.generation, offset: this.progress.position };
+  }
+
+  /** What was left of the old generation, if the file has been emptied. */
+  checkLength(file: FileInfo): Reading[] {
+    if (file.size >= this.readTo) return [];
+    const remains = this.finish();
+    this.generation += 1;
+    this.readTo = 0;
+    this.splitter = new LineSplitter(0);
+    this.progress.reset();
+    return remains;
+  }
+
+  read(file: FileInfo): Reading[] {
+    const now = this.ports.clock.now();
+    if (file.size === this.readTo) {
+      return now - this.grewAt >= this.limits.settleMs ? this.readings(this.joiner.flush()) : [];
+    }
+    const chunk = this.ports.disk.read(file.path, this.readTo, this.limits.readBytes);
+    this.readTo += chunk.length;
+    this.grewAt = now;
+    return this.readings(this.join(this.splitter.push(chunk)));
+  }
+
+  /** All that has been read and is not yet part of a complete entry. */
+  finish(): Reading[] {
+    return this.readings([...this.join(this.splitter.finish()), ...this.joiner.flush()]);
+  }
+
+  private join(lines: Span[]): Span[] {
+    return lines.flatMap((line) => this.joiner.push(line));
+  }
+
+  private readings(spans: Span[]): Reading[] {
+    const { key, generation, source, progress } = this;
+    return spans.map((span) => ({ id: `${key}.${generation}:${span.start}`, source, span, progress }));
+  }
+}
