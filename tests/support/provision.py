@@ -9,11 +9,14 @@ import sys
 from functools import cache
 from pathlib import Path
 
+from stagebench.cases.case import named_environment
 from stagebench.configuration.cache import cache_dir
 from stagebench.configuration.conda import install_from_conda
+from stagebench.configuration.suite import shipped_suite
 from stagebench.errors import UserError
 from stagebench.sandbox.choice import choose_back_end, ready_sandbox, set_up_sandbox
 from stagebench.sandbox.host_packages import install_packages
+from stagebench.sandbox.layers import with_environment
 from stagebench.serving.llama import install_llama
 from stagebench.serving.smoke import build_smoke
 
@@ -46,8 +49,9 @@ def main():
     }
     packages = [name for name, found in present.items() if not found]
     install_packages(packages, print, yes=not sys.stdin.isatty())
-    for name in set_up_sandbox(back_ends(), print):
-        ready_sandbox(name, print)
+    sandboxes = [ready_sandbox(name, print) for name in set_up_sandbox(back_ends(), print)]
+    for path in sorted(shipped_suite().environments.glob("*.toml")):
+        with_environment(sandboxes[0], *named_environment(shipped_suite(), path.stem))
     if "docker" not in back_ends():
         print("No Docker engine answers, so only the bubblewrap back end is tested")
     install_llama(print)

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from stagebench.commands.output import BackEnd, ModelNames, ModelsFile, repeated, say
-from stagebench.configuration.suite import current_suite, default_models_file, pytest_arguments
+from stagebench.configuration.suite import Suite, current_suite, default_models_file, pytest_arguments
 
 Yes = Annotated[
     bool, typer.Option("--yes", help="Download large models, and install a missing system package, without asking.")
@@ -94,15 +94,33 @@ def setup(
     sandbox: Annotated[list[str] | None, typer.Option(metavar="auto|docker|bwrap", help="Repeats.")] = None,
     yes: Yes = False,
 ) -> None:
-    """Install what is missing: the judge filesystem, llama-server and the models."""
+    """Install what is missing: the judge filesystem, llama-server, the models and their cases' environments."""
+    from stagebench.cases.case import named_environment
     from stagebench.configuration.matrix import load_matrix
     from stagebench.sandbox.choice import ready_sandbox, set_up_sandbox
+    from stagebench.sandbox.layers import with_environment
     from stagebench.serving.provision import provision
 
-    matrix = load_matrix(models or default_models_file(current_suite()))
+    suite = current_suite()
+    matrix = load_matrix(models or default_models_file(suite))
     sandboxes = [ready_sandbox(name, say) for name in set_up_sandbox(sandbox or ["auto"], say, yes=yes)]
     names = provision(matrix, model or [], consent(yes, say), say)
+    for name in _environments(suite, [matrix.models[name].cases for name in names]):
+        say(f"Preparing the environment {name}")
+        with_environment(sandboxes[0], *named_environment(suite, name))  # the back ends share what is built
     say(f"Ready: {', '.join(names)}, judged in {' or '.join(ready.name for ready in sandboxes)}")
+
+
+def _environments(suite: Suite, selections: list[list[str] | None]) -> list[str]:
+    """Those that the selected cases name. A model with no selection runs every case."""
+    from stagebench.trials.jobs import CaseListing, Job
+    from stagebench.trials.pytest_run import run_job
+
+    def selected(case: CaseListing) -> bool:
+        return any(ids is None or case.id in ids or Path(case.path).name in ids for ids in selections)
+
+    cases = run_job(suite, Job(name="describe"), CaseListing) if suite.environments.is_dir() else []
+    return sorted({case.environment for case in cases if case.environment and not case.defective and selected(case)})
 
 
 def doctor(models: ModelsFile = None, model: ModelNames = None, sandbox: BackEnd = "auto") -> None:

@@ -66,6 +66,7 @@ class CaseListing(Frozen):
     stages: list[str]
     path: str
     title: str | None = Field(None, exclude_if=lambda value: value is None)
+    environment: str | None = Field(None, exclude_if=lambda value: value is None)
 
 
 class StartTree(Frozen):
