@@ -83,9 +83,9 @@ class Server {
   }
 }
 
-for (const readBytes of [1, 3, 1000]) {
+for (const readBytes of [3, 7, 1000]) {
   test(`offsets count the file's own bytes, with reads of ${readBytes}`, () => {
-    const server = new Server({ readBytes: readBytes * 2 + 1, lingerMs: 1 });
+    const server = new Server({ readBytes, lingerMs: 1 });
     const lines = [
       [Buffer.from("\uFEFFhé 😀\r\n"), "hé 😀"],
       [latin1("Ren\xe9e M\xfcller\n"), "Ren\uFFFDe M\uFFFDller"],
@@ -200,6 +200,26 @@ test("positions that were saved by the last release still load", () => {
   server.write("a\nb\n");
   server.saved = JSON.stringify({ format: 2, files: { "7-1": { generation: 3, offset: 2 } } });
   assert.deepEqual(server.afterRestart(), ["3:2 b"]);
+});
+
+test("a file that has left the patterns is forgotten", () => {
+  const server = new Server();
+  server.write("a\nb\n");
+  server.drain();
+  server.restart();
+  server.log.path = "/attic/app.log";
+  server.tick();
+  server.log.path = "/log/app.log";
+  assert.deepEqual(textsOf(server.drain()), ["a", "b"]);
+});
+
+test("the store is written only when a position has changed", () => {
+  const server = new Server();
+  server.write("a\n");
+  server.drain();
+  server.saved = "untouched";
+  server.tick(1000);
+  assert.equal(server.saved, "untouched");
 });
 
 test("a batch goes when it is full, or when its first entry has lingered", () => {

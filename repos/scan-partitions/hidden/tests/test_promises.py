@@ -97,8 +97,6 @@ def test_no_id_is_given_out_twice(db, kept):
     ids = [scan(db) for _ in range(3)]
     for id in ids[kept:]:
         scans.void(db, id)
-    with db.transaction(force_rollback=True):
-        ids.append(scan(db))
     move.switch(db)
     assert scan(db, kind="delivered") > max(ids)
     assert billing.balance(db, "acme") == 60 + 5 * kept

@@ -105,6 +105,14 @@ test("seats that an exchange gives up are offered at once", () => {
   assert.equal(row(), "hhoo");
 });
 
+test("a hold that is refused changes nothing", () => {
+  const { hold, row } = open("oooooooooo");
+  hold("ada", [10]);
+  assert.throws(() => hold("ben", [9, 10]), { code: "seat_taken" });
+  assert.throws(() => hold("ben", [1, 2, 3, 4, 5, 6, 7, 8, 9]), { code: "bad_request" });
+  assert.equal(row(), "oooooooooh");
+});
+
 test("an exchange that is refused changes nothing", () => {
   const { office, hold, wait, offers, row } = open("oooooooooo");
   const id = hold("ada", [1, 2, 3, 4, 5, 6, 7, 8]);
