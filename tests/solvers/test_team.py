@@ -6,7 +6,7 @@ import re
 from stagebench import read_delivery
 from stagebench.cases.material import read_tree
 from stagebench.deliveries.formats import file_blocks
-from tests.support.scripted import Say
+from tests.support.scripted import Say, error
 from tests.support.suites import RIGHT, ROOT, WRONG, blame
 
 
@@ -43,7 +43,8 @@ def test_a_team_accepts_an_empty_skeleton_and_the_judge_stops_it(shipped, server
     shipped.models({"m": server.add("m", team(skeleton, build_seconds=0.5))})
     shipped.pytest("--probe", "team", "--case", "loan-schedules", "--case", "csv-contacts", mark="probe")
     attempt = shipped.attempt(mode="probe")
-    assert (len(attempt["team"]["phases"]), attempt["team"]["accepted"]) == (7, True)
+    assert attempt["team"]["phases"] == ["plan", "decompose", "build", "integrate", "review", "decide"]
+    assert attempt["team"]["accepted"] is True
     assert (attempt["verdict"], attempt["failed_stage"]) == ("failed", "compile")
     assert (server.most_in_flight, attempt["team"]["combined_tokens_per_second"] > 0) == (2, True)
     assert not any("You are the repairer" in request["messages"][-1]["content"] for request in server.asked())
@@ -76,3 +77,30 @@ def test_repair_decoding_and_the_same_model_alone(bench, server):
         in (bench.run / "report.md").read_text()
     )
     assert "one after the other" in bench.pytest("--probe", "team", mark="official or probe").stderr
+
+
+def test_no_decision_is_not_a_rejection_and_only_a_second_try_has_the_schema(bench, server):
+    bench.cases("a", family="existing")
+    works = team(read_delivery(RIGHT, ["double.sh"]).recovered)
+
+    def deciding(free, held=None):
+        def script(request):
+            if not any("decide whether to accept" in message["content"] for message in request["messages"]):
+                return works(request)
+            return held if "response_format" in request else free
+
+        return script
+
+    scripts = {
+        "rejects": deciding('{"accept": false, "reason": null}'),
+        "needs-schema": deciding("Success!", '{"accept": true, "reason": ""}'),
+        "unreadable": deciding("Success!", error(400, "response_format is not supported")),
+    }
+    bench.models({name: server.add(name, script) for name, script in scripts.items()})
+    bench.pytest("--probe", "team", mark="probe")
+    bench.stagebench("report", bench.run)
+    report = (bench.run / "report.md").read_text()
+    assert "| rejects | existing | free | 6.0/6 | 0 of 1 | 1 of 1 |" in report
+    assert "| needs-schema | existing | free | 6.0/6 | 1 of 1 | 1 of 1 |" in report
+    assert "| unreadable | existing | free | 5.0/6 | no decision in 1 | 1 of 1 |" in report
+    assert ["response_format" in request for request in server.asked("unreadable")][-4:] == [False, False, True, False]

@@ -4,7 +4,10 @@ import re
 
 from stagebench.records.base import Frozen
 
-_TUNED_FOR = re.compile(r"<!-- stagebench: tuned for (.*) with (\d+) steps -->\n*")
+_TUNED_FOR = re.compile(r"<!-- stagebench: tuned for (.*) with (\d+) steps(?:, unproved)? -->\n*")
+_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+_DESCRIPTION = re.compile(r"^description:[ \t]*(.*(?:\n[ \t]+.*)*)", re.MULTILINE)
+_LONGEST_DESCRIPTION, _LONGEST_FIRST_LINE = 1024, 160
 
 
 class AgentConfig(Frozen):
@@ -36,13 +39,8 @@ class AgentConfig(Frozen):
 
     @property
     def offered(self) -> dict[str, str]:
-        """Skills and scripts, each with its first line of words."""
-
-        def summary(text: str) -> str:
-            lines = (line.strip("#/\"'- \t") for line in text.splitlines() if not line.startswith("#!"))
-            return next(filter(None, lines), "")[:160]
-
-        return {path: summary(text) for path, text in self.harness.items() if "/" in path or not path.endswith(".md")}
+        """Skills and scripts, each with the description in its front matter, or else its first line of words."""
+        return {path: _summary(text) for path, text in self.harness.items() if "/" in path or not path.endswith(".md")}
 
     @property
     def bare_guidance(self) -> str:
@@ -55,6 +53,31 @@ class AgentConfig(Frozen):
                 "do harm here. Measure that with: pytest -m probe --probe guidance-transfer"
             )
         return None
+
+
+def _summary(text: str) -> str:
+    if front := _FRONT_MATTER.match(text):
+        if description := " ".join(_description(front[1] or "").split()):
+            return description[:_LONGEST_DESCRIPTION]
+        text = text[front.end() :]
+    lines = (line.strip("#/\"'- \t") for line in text.splitlines() if not line.startswith("#!"))
+    return next(filter(None, lines), "")[:_LONGEST_FIRST_LINE]
+
+
+def _description(front_matter: str) -> str:
+    import yaml
+
+    try:
+        fields = yaml.load(front_matter, yaml.BaseLoader)  # which makes only strings, lists and tables
+    except (yaml.YAMLError, RecursionError):
+        # Most often for a colon in the description, which agents' own readers let pass.
+        return found[1] if (found := _DESCRIPTION.search(front_matter)) else ""
+    description = fields.get("description") if isinstance(fields, dict) else None
+    return description if isinstance(description, str) else ""
+
+
+def marked_unproved(guidance: str) -> str:
+    return _TUNED_FOR.sub(lambda stamp: stamp[0].replace(" steps -->", " steps, unproved -->"), guidance)
 
 
 def stamped(guidance: str, model: str, steps: int) -> str:

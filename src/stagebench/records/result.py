@@ -61,7 +61,8 @@ class TeamFacts(Frozen):
     phases: list[str]
     """Those that were completed."""
     accepted: bool | None
-    """The coordinator's own decision. The judge never hears of it."""
+    """The coordinator's own decision, or None if it gave none that could be read. The judge never hears of it."""
+    repair_asked: bool = False
     structured_replies: int
     undecodable_before_repair: int
     undecodable_after_repair: int

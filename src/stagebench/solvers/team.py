@@ -1,11 +1,12 @@
-"""Team mode: one model in five roles, each with its own history and budget, through seven phases."""
+"""Team mode: one model in five roles, each with its own history and budget, through up to seven phases."""
 
+import json
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, BeforeValidator
 
 from stagebench.cases.case import Case
 from stagebench.cases.excerpts import excerpt, ranges_after
@@ -22,11 +23,13 @@ from stagebench.solvers.single_reply import exact_start
 from stagebench.solvers.structured import (
     Decoding,
     Reader,
+    SchemaIfSupported,
     Undecodable,
     exchange,
     json_reader,
     response_format,
-    schema_text,
+    saved_reply,
+    schema_of,
 )
 
 M = TypeVar("M", bound=BaseModel)
@@ -57,7 +60,7 @@ class ReviewFinding(BaseModel):
 
 class Review(BaseModel):
     findings: list[ReviewFinding]
-    repair: bool
+    repair: Annotated[bool, BeforeValidator(lambda given: False if given is None else given)]
 
 
 class Acceptance(BaseModel):
@@ -79,6 +82,8 @@ class TeamSolver:
     constrained: bool = False
 
     def solve(self, case: Case, context: AttemptContext) -> Solution:
+        if context.journal.ask_model and not self.constrained:
+            context.journal.ask_model = SchemaIfSupported(context.journal.ask_model)
         return _Work(self, case, context).solution()
 
 
@@ -89,6 +94,7 @@ class _Work:
         self._phases: list[str] = []
         self._files: dict[str, str] = {}
         self._accepted: bool | None = None
+        self._repair_asked = False
         self._build_seconds: float | None = None
 
     def solution(self) -> Solution:
@@ -96,7 +102,8 @@ class _Work:
         try:
             self._run_phases()
         except Undecodable as fault:
-            stopped = f"the team stopped after {len(self._phases)} phases, at a reply that could not be used: {fault}"
+            done = f"after the phase {self._phases[-1]}" if self._phases else "in its first phase"
+            stopped = f"the team stopped {done}, at a reply that could not be used: {fault}"
         finally:
             roles = sorted(self._roles.items())
             whole = "\n".join(f"════ {name} ════\n\n{transcript(role.history)}" for name, role in roles)
@@ -119,8 +126,9 @@ class _Work:
         review = self._structured("reviewer", "review", Review)
         self._phases.append("review")
         if review.repair:
+            self._repair_asked = True
             self._files |= self._code("repairer", "repair", self._case.files, whole=False, review=review)
-        self._phases.append("repair")
+            self._phases.append("repair")
         self._accepted = self._structured("coordinator", "decide", Acceptance, review=review).accept
         self._phases.append("decide")
 
@@ -151,8 +159,8 @@ class _Work:
             self._files |= build.result()
 
     def _structured(self, role: str, phase: str, shape: type[M], *check: Any, **values: Any) -> M:
-        fields = {"response_format": response_format(shape)} if self._team.constrained else {}
-        return self._turn(role, phase, json_reader(shape, *check), fields, schema=schema_text(shape), **values)  # type: ignore[no-any-return]
+        schema = json.dumps(schema_of(shape))
+        return self._turn(role, phase, json_reader(shape, *check), response_format(shape), schema=schema, **values)  # type: ignore[no-any-return]
 
     def _code(self, role: str, phase: str, paths: list[str], *, whole: bool, **values: Any) -> dict[str, str]:
         current = exact_start(self._case) | self._files
@@ -168,7 +176,7 @@ class _Work:
                 return {}
             raise Undecodable(reading.detail)
 
-        return self._turn(role, phase, read, {}, **values)  # type: ignore[no-any-return]
+        return self._turn(role, phase, read, None, **values)  # type: ignore[no-any-return]
 
     def _texts(self) -> dict[str, str]:
         """The team's files as its members are shown them."""
@@ -190,8 +198,9 @@ class _Work:
             for path, text in self._texts().items()
         )
 
-    def _turn(self, name: str, phase: str, read: Reader[Any], fields: dict[str, Any], **values: Any) -> Any:
+    def _turn(self, name: str, phase: str, read: Reader[Any], form: dict[str, Any] | None, **values: Any) -> Any:
         role = self._roles.setdefault(name, Role(name))
+        earlier = len(role.replies)
         brief = "" if role.history else case_prompt(self._case)
         values |= {"files": self._listing(), "whole": self._case.format.whole, "no_changes": NO_CHANGES}
         words = render("team.md", "solvers", phase=phase, brief=brief, **values)
@@ -199,10 +208,15 @@ class _Work:
 
         def ask(history: list[Message]) -> Reply:
             budget = min(_BUDGETS.get(name, self._context.budget), self._context.budget)
-            role.replies.append(self._context.ask(history, name, budget=budget, **fields))
+            # A free first try measures how the model writes JSON by itself. Its second try has the schema.
+            held = self._team.constrained or len(role.replies) > earlier
+            role.replies.append(self._context.ask(history, name, budget=budget, response_format=form if held else None))
             return role.replies[-1]
 
-        return exchange(ask, role.history, read, role.decoding)
+        def saved_next() -> Reply | None:
+            return saved_reply(self._context.journal, name, len(role.replies) + 1) if form else None
+
+        return exchange(ask, role.history, read, role.decoding, saved_next)
 
     def _facts(self) -> SolverFacts:
         roles = self._roles.values()
@@ -212,6 +226,7 @@ class _Work:
         team = TeamFacts(
             phases=self._phases,
             accepted=self._accepted,
+            repair_asked=self._repair_asked,
             structured_replies=sum(role.decoding.replies for role in roles),
             undecodable_before_repair=sum(role.decoding.failed_before_repair for role in roles),
             undecodable_after_repair=sum(role.decoding.failed_after_repair for role in roles),

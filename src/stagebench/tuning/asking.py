@@ -1,5 +1,6 @@
 """One call to the tuner's model."""
 
+import json
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -7,7 +8,7 @@ from pydantic import BaseModel
 
 from stagebench.cases.prompt import render
 from stagebench.solvers.protocol import AttemptContext, keep_transcript
-from stagebench.solvers.structured import Decoding, exchange, json_reader, schema_text
+from stagebench.solvers.structured import Decoding, exchange, json_reader, schema_of
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -18,7 +19,7 @@ def ask_for(
     """Raises Undecodable if the reply cannot be used after repair and one retry."""
     words = render(template, "tuning", **values)
     history = context.opening(
-        f"{words}\nReply with one JSON object and nothing else. Its schema is: {schema_text(shape)}"
+        f"{words}\nReply with one JSON object and nothing else. Its schema is: {json.dumps(schema_of(shape))}"
     )
     try:
         return exchange(context.ask, history, json_reader(shape, check), Decoding())

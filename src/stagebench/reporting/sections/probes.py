@@ -11,7 +11,7 @@ from stagebench.reporting.tally import Tally, mean, total
 from stagebench.reporting.view import View
 from stagebench.reporting.words import UNKNOWN
 
-_PHASES = 7
+_PHASES_WITHOUT_REPAIR = 6
 
 
 def all_probes(view: View) -> Iterator[Block]:
@@ -81,9 +81,13 @@ def _team(view: View, row: Row, entries: list[Entry]) -> list[Cell | str]:
     words, (probe, base) = view.words, _paired(view, row, entries)
     facts = [entry.record.last.team for entry in entries if entry.record.last.team]
     before, after = (sum(getattr(fact, f"undecodable_{when}_repair") for fact in facts) for when in ("before", "after"))
+    due = mean(_PHASES_WITHOUT_REPAIR + (fact.repair_asked or "repair" in fact.phases) for fact in facts)
+    decisions = [fact.accepted for fact in facts if fact.accepted is not None]
+    decided = [words.share(sum(decisions), len(decisions))] if decisions else []
+    undecided = [words("undecided", count=len(facts) - len(decisions))] if len(decisions) < len(facts) else []
     return [
-        f"{words.number(mean(len(fact.phases) for fact in facts), 1)}/{_PHASES}",
-        words.share(sum(fact.accepted is True for fact in facts), len(facts)),
+        f"{words.number(mean(len(fact.phases) for fact in facts), 1)}/{words.number(due, int(bool(due and due % 1)))}",
+        "; ".join(decided + undecided) or UNKNOWN,
         *_passes(view, entries, base),
         f"{before} → {words.share(after, sum(fact.structured_replies for fact in facts))}",
         words.number(mean(fact.combined_tokens_per_second for fact in facts), 1),
@@ -91,7 +95,7 @@ def _team(view: View, row: Row, entries: list[Entry]) -> list[Cell | str]:
     ]
 
 
-_AGENT = f"{AGENT_HEADINGS} tokens"
+_AGENT = f"{AGENT_HEADINGS} mean_tokens"
 
 
 def _agent(view: View, row: Row, entries: list[Entry]) -> list[Cell | str]:
