@@ -9,6 +9,7 @@ Spellings are written as "autumn|fall".
 
 import re
 import unicodedata
+from functools import cache
 from typing import NamedTuple
 
 # Text
@@ -48,6 +49,7 @@ def word_count(text):
     return sum(any(map(str.isalnum, piece)) for piece in plain(text).split())
 
 
+@cache
 def _phrases(spellings):
     """A pattern for whole words. What stands between the words of a spelling may be any punctuation, or nothing."""
     patterns = (r"\W*".join(words(spelling)) for spelling in sorted(spellings.split("|"), key=len, reverse=True))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 _FENCE = re.compile(r"(`{3,})([^`]*)|(~{3,})(.*)")
 
@@ -42,6 +43,11 @@ def split_lines(text: str) -> list[str]:
 
 
 def fence_on(line: str) -> Fence | None:
+    return _fence(line) if line.startswith(("```", "~~~")) else None
+
+
+@lru_cache(maxsize=64)  # a reply has few kinds of fence, and every pass over it meets them all again
+def _fence(line: str) -> Fence | None:
     if not (match := _FENCE.fullmatch(line)):
         return None
     run, info = (match[1], match[2]) if match[1] else (match[3], match[4])

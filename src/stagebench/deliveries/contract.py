@@ -41,7 +41,8 @@ def read_delivery(reply: str, requested: Iterable[str], finish_reason: str | Non
     reading = _read_lines(lines, wanted)
     if reading.contract == "ok":
         return reading
-    straight = _read_lines(mended(lines, wanted, marked_path), wanted)
+    straightened = mended(lines, wanted, marked_path)
+    straight = reading if straightened == lines else _read_lines(straightened, wanted)
     files = (only_code(reading.recovered, {}) or {}) | (only_code(straight.recovered, {}) or {})
     return replace(reading, recovered=files or None)
 

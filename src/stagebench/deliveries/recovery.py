@@ -9,12 +9,15 @@ from stagebench.records.reply import CONTROL_TOKEN
 
 _LONGEST_HEADING = 500
 _LIST_MARKS = re.compile(r"^(?:\s|#+\s|>\s|[-*+]\s|\d+[.)]\s)*")
+_PLAIN = re.compile(r"([A-Za-z][\w./-]*)?")
 _DIFF = re.compile(r"^(?:diff --git |@@ -\d|--- .*\n\+\+\+ |\*\*\* Begin Patch)", re.MULTILINE)
 _COMMENT = re.compile(r"\s*(?:#|//|--|/\*|<!--)(.*?)(?:\*/|-->)?")
 
 
 def plain_path(line: str) -> str:
     """The path that a line would name without its Markdown marks, control tokens and backslashes."""
+    if len(line) <= _LONGEST_HEADING and _PLAIN.fullmatch(line):
+        return line
     pieces = [piece for piece in CONTROL_TOKEN.split(line[-_LONGEST_HEADING:]) if piece.strip()]
     text = re.sub(r"[*`\"']", "", _LIST_MARKS.sub("", pieces[-1] if pieces else "")).strip().rstrip(":")
     if emphasis := re.fullmatch(r"(_+)(.+)\1", text):

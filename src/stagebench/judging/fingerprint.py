@@ -12,7 +12,8 @@ from typing import Any
 
 from stagebench.records.base import digest
 
-_READS_FILES = re.compile(r"(id|attr)='(open|read_text|read_bytes|glob|Path|__file__|rootpath)'")
+_reads_files = cache(re.compile(r"(id|attr)='(open|read_text|read_bytes|glob|Path|__file__|rootpath)'").search)
+_asserts = cache(re.compile(r"\bAssert\(|attr='(fail|raises)'").search)
 _IMPORTS = ast.Import | ast.ImportFrom
 
 
@@ -46,8 +47,14 @@ def _plain(decorator: ast.expr) -> bool:
     return not {"pytest", "mark", "fixture"} & _names(decorator)
 
 
+@cache
+def _inside(tree: ast.AST, kind: Any) -> list[Any]:
+    """Many cases share a module, so each part of it is searched once."""
+    return [node for node in ast.walk(tree) if isinstance(node, kind)]
+
+
 def _names(tree: ast.AST, use: type[ast.expr_context] = ast.Load) -> set[str]:
-    return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, use)}
+    return {node.id for node in _inside(tree, ast.Name) if isinstance(node.ctx, use)}
 
 
 @cache
@@ -124,8 +131,8 @@ class Dependencies:
         self.found |= set(map(_shape, self._nodes))
         # A body's own file is counted whole when in doubt, but another test's assert is no check of this one's.
         checks = (node for node, path in self._nodes.items() if node is not _parse(path) or path != _file(roots[0]))
-        self.asserts = any(re.search(r"\bAssert\(|attr='(fail|raises)'", _shape(node)) for node in checks)
-        if any(map(_READS_FILES.search, self.found)):
+        self.asserts = any(_asserts(_shape(node)) for node in checks)
+        if any(map(_reads_files, self.found)):
             self.found |= {digest(str(path.relative_to(suite)), path.read_bytes()) for path in self._data_files()}
 
     def _add_code(self, thing: Any) -> None:
@@ -150,7 +157,7 @@ class Dependencies:
             return
         if not isinstance(node, _IMPORTS):
             self._nodes[node] = path
-        for statement in (inner for inner in ast.walk(node) if isinstance(inner, _IMPORTS)):
+        for statement in _inside(node, _IMPORTS):
             for module in _imported(statement, path, self._suite):
                 self._add(_parse(module), module)
 
@@ -170,7 +177,7 @@ class Dependencies:
 
     def _data_files(self) -> set[Path]:
         """Those beside the code, and any other file or folder of the suite that a string in it names."""
-        texts = {found.value for node in self._nodes for found in ast.walk(node) if isinstance(found, ast.Constant)}
+        texts = {found.value for node in self._nodes for found in _inside(node, ast.Constant)}
         names = {t for t in texts | self._texts if isinstance(t, str) and t.strip("./") not in ("", "repos", "reports")}
         homes = {path.parent for path in self._nodes.values()}
         bases = {self._material, *homes, *(parent for home in homes for parent in home.parents)}

@@ -111,10 +111,10 @@ def learn_stages(test: CaseTest, run: RunRound) -> None:
         test.malformed = f"no stage with hidden=True reaches the hidden file {unused[0]}"
     else:
         test.stages = list(dict.fromkeys([*stages, *[ASSERT] * (test.asserts or len(stages) == 1)]))
-        stoppers = [*test.stages[case.kind != "episode" :], *[ASSERT] * (test.asserts or test.dependencies.asserts)]
+        stoppers = test.stages[case.kind != "episode" :]
         for name in case.mutants:
             stage, dashes, _ = name.partition("--")
             if not dashes:
                 test.malformed = f"the mutant {name} must be named <stage>--<name>, after the stage that stops it"
-            elif stage not in stoppers:
+            elif stage not in stoppers and not (stage == ASSERT and test.dependencies.asserts):
                 test.malformed = f"the mutant {name} names no stage that could stop it; {suggest(stage, {*stoppers})}"

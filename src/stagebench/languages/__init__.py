@@ -4,6 +4,7 @@ from posixpath import splitext
 
 from stagebench.languages.language import Language
 
+PREBUILT_CRATES = "/env/cargo-target"
 RUST = Language(
     name="rust",
     toolchain="Rust 1.85",

@@ -19,7 +19,6 @@ from stagebench.sandbox.workspace import open_workspace
 from stagebench.solvers.harness import HARNESS_FOLDER
 from stagebench.solvers.patch import LARGEST_FILE, MOST_FILES, Patch, take_patch
 from stagebench.solvers.protocol import AttemptContext, Solution
-from stagebench.solvers.relay import run_outside_agent
 from stagebench.solvers.tool_loop import ToolLoop
 
 _COMMAND_SECONDS = 120
@@ -97,5 +96,7 @@ class RepositoryAgent:
                 outcome = ToolLoop(context, shell, context.opening(task)).run(steps)
                 taken, ended = outcome.turns, outcome.ended
             else:
+                from stagebench.solvers.relay import run_outside_agent  # three APIs' records are slow to load
+
                 taken, ended = run_outside_agent(agent, workspace, context, task, steps)
             return _Result(patch=take_patch(case, workspace, before), steps=taken, ended=ended)

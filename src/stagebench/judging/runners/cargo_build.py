@@ -6,7 +6,7 @@ from stagebench.cases.material import Tree
 from stagebench.judging.runners.cargo_targets import package_names
 from stagebench.judging.runners.protocol import PRIVATE
 from stagebench.judging.stage import Shell
-from stagebench.languages.projects.rust import PREBUILT
+from stagebench.languages import PREBUILT_CRATES
 from stagebench.sandbox.layout import CASE
 from stagebench.sandbox.workspace import Outcome
 
@@ -22,9 +22,9 @@ exec "$@" --cap-lints=allow $JUDGE_RUSTFLAGS
 # Large files are linked, since the compiler replaces them and never writes into them.
 # Cargo judges freshness by time, so it is made to forget any crate of the case that the prebuilt folder has.
 _BUILD = f"""chmod +x {_WRAPPER}
-if [ -d {PREBUILT} ]; then
-    cp -Rs {PREBUILT} {TARGET} && find {TARGET} -type d -exec chmod u+w {{}} +
-    (cd {PREBUILT} && find . -type f \\( -size -256k -o -path '*/out/*' \\) \\
+if [ -d {PREBUILT_CRATES} ]; then
+    cp -Rs {PREBUILT_CRATES} {TARGET} && find {TARGET} -type d -exec chmod u+w {{}} +
+    (cd {PREBUILT_CRATES} && find . -type f \\( -size -256k -o -path '*/out/*' \\) \\
         -exec cp --parents --remove-destination --preserve=timestamps -t {TARGET} {{}} +)
     for name in $JUDGE_PACKAGES; do rm -rf {TARGET}/*/.fingerprint/"$name"-{"[0-9a-f]" * 16}; done
 fi

@@ -6,6 +6,7 @@ import shlex
 from dataclasses import replace
 
 from stagebench.errors import UserError
+from stagebench.languages import PREBUILT_CRATES
 from stagebench.languages.projects.folder import Folder, table
 from stagebench.languages.projects.project import Project
 from stagebench.languages.projects.rust_manifests import (
@@ -41,7 +42,6 @@ _FETCH_WHAT_REMAINS = rf"""until {_FETCH} 2> /tmp/fetch.log; do
     stand_in "$crate"
 done"""
 
-PREBUILT = "/env/cargo-target"
 # Compiles the dependencies and never the project's own code, at the paths where cargo_all will build.
 PREBUILD = f"""mkdir -p /tmp/.judge/target
 cat > /tmp/.judge/rustc <<'END'
@@ -52,7 +52,7 @@ END
 chmod +x /tmp/.judge/rustc
 RUSTC_WRAPPER=/tmp/.judge/rustc cargo build --offline --workspace --tests --keep-going --ignore-rust-version \\
     --target-dir /tmp/.judge/target > /dev/null 2>&1 || true
-mv /tmp/.judge/target {PREBUILT}"""
+mv /tmp/.judge/target {PREBUILT_CRATES}"""
 
 
 def is_test(top: Folder, path: str) -> bool:
