@@ -3,10 +3,18 @@
 from types import SimpleNamespace
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from stagebench.generating.generate import Batch, settled
 from stagebench.generating.proofs import Prover, covering
 from stagebench.judging.runners.protocol import Findings
 from stagebench.mining.git import NoCase
+
+
+def prover_of(run, head):
+    target = SimpleNamespace(tests=frozenset(head.outcomes), path="a.go")
+    return Prover(SimpleNamespace(run=run, runner=None), {}, head, [target])
 
 
 def test_tests_that_are_as_good_are_taken_by_name_and_never_by_the_order_of_a_set():
@@ -23,7 +31,38 @@ def test_a_function_is_given_up_after_two_hangs():
             findings=head, passed={"test_a"}, stopped=next(hangs), shell=SimpleNamespace(seconds_used=1)
         )
 
-    prover = Prover(SimpleNamespace(run=run), {}, head, [SimpleNamespace(tests=frozenset({"test_a"}))])
+    prover = prover_of(run, head)
     assert [prover.run([]).hung for _ in range(3)] == [True, False, True]
     with pytest.raises(NoCase, match="hang"):
         prover.run([])
+
+
+def test_a_test_that_a_panic_kept_from_running_counts_only_once_it_is_seen_to_fail():
+    head = Findings(outcomes=dict.fromkeys("abc", "passed"))
+    runs = iter([head.outcomes, {"a": "failed"}, {"b": "passed", "c": "failed"}])
+
+    def run(*_):
+        findings = Findings(outcomes=next(runs))
+        passed = set(findings.having("passed"))
+        return SimpleNamespace(findings=findings, passed=passed, stopped=False, shell=SimpleNamespace(seconds_used=1))
+
+    prover = prover_of(run, head)
+    assert prover.seen_to_fail([], prover.run([])) == {"a", "c"}
+
+
+def written(order, finishing, most):
+    cases = []
+    for batch in settled(order, finishing, lambda: most - len(cases)):
+        cases.extend(batch.cases[: most - len(cases)])
+    return cases
+
+
+@given(st.lists(st.integers(0, 4), max_size=12), st.integers(1, 30), st.randoms())
+def test_the_same_cases_fit_whichever_batch_finishes_first(sizes, most, chance):
+    order = [Batch(0, ["function"], [(number, n) for n in range(size)]) for number, size in enumerate(sizes)]
+    assert sorted(written(order, chance.sample(order, len(order)), most)) == written(order, order, most)
+
+
+def test_a_batch_that_never_finishes_holds_up_no_other():
+    order = [Batch(0, ["function"], [number]) for number in range(5)]
+    assert written(order, order[1:], 400) == [1, 2, 3, 4]

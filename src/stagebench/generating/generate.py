@@ -2,7 +2,7 @@
 
 import shutil
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import combinations
@@ -11,13 +11,13 @@ from stagebench.configuration.files import write_atomically
 from stagebench.generating.bytecode import BytecodeTester
 from stagebench.generating.proofs import Prover, Result, sampled_mutations
 from stagebench.generating.repair import repair_case
-from stagebench.generating.restore import MOST_BRANCHES, Restorable, prove_restorable, restore_case
+from stagebench.generating.restore import MOST_BRANCHES, Restorable, empty_bodies, prove_restorable, restore_case
 from stagebench.generating.targets import Target, find_targets, in_order
 from stagebench.generating.tasks import CaseMaker
 from stagebench.languages.mutations import Mutation
 from stagebench.mining.git import UNEXPECTED, NoCase
 from stagebench.mining.harvest import summary
-from stagebench.mining.parallel import TimedWork, in_parallel
+from stagebench.mining.parallel import TimedWork, as_finished
 from stagebench.mining.source import Source
 from stagebench.mining.writer import CaseWriter, NewCase
 from stagebench.records.base import digest
@@ -28,7 +28,7 @@ _PASSES = 3
 _FEWEST_MUTANTS, _MOST_MUTANTS, _LATER_MUTANTS = 3, 6, 3
 
 
-@dataclass
+@dataclass(eq=False)
 class Batch:
     """One pass over one cluster of functions."""
 
@@ -50,6 +50,23 @@ class Batch:
 
     def fault(self, error: Exception) -> None:
         self.dropped[f"{NoCase.of_fault(error)!s:.200}"] += 1
+
+
+def settled(order: Sequence[Batch], finishing: Iterable[Batch], room: Callable[[], int]) -> Iterator[Batch]:
+    """Each batch as it is finished, unless those before it could still use up the room that is left.
+
+    So a slow batch holds up nothing, and the cases that fit are the same whichever finishes first.
+    """
+    waiting, finished = dict.fromkeys(order), set[Batch]()
+    for latest in finishing:
+        finished.add(latest)
+        reserved = 0
+        for batch in list(waiting):
+            if batch in finished and (not reserved or reserved + len(batch.cases) <= room()):
+                del waiting[batch]
+                yield batch
+            else:
+                reserved += 2 * len(batch.targets) + 2  # a restore and a repair of each function, and of them all
 
 
 @dataclass
@@ -82,9 +99,8 @@ class Generation:
         finished = set(ledger.read_text().split()) if ledger.exists() else set()
         self._known = any(source.suite.repos.glob(f"{source.name}-re[sp]*"))
         batches = [Batch(number, cluster) for number in range(_PASSES) for cluster in clusters]
-        left = (batch for batch in batches if max_cases > 0 and self._name(batch) not in finished)
-        # Far ahead, so that one function whose tests hang does not leave the other cores idle.
-        for batch in in_parallel(self._fill, left, ahead=25):
+        left = [batch for batch in batches if max_cases > 0 and self._name(batch) not in finished]
+        for batch in settled(left, as_finished(self._fill, left[:]), lambda: max_cases - self.made.total()):
             self.dropped += batch.dropped
             for case in (case for case in batch.cases if not writer.has(case.id, case.family)):
                 if self.made.total() >= max_cases:
@@ -111,8 +127,8 @@ class Generation:
                 write_atomically(draft / path, content)
             draft.rename(folder)
 
-    def _prover(self, targets: Sequence[Target]) -> Prover:
-        return Prover(self._tester, self._maker.tree, self._maker.head, targets)
+    def _prover(self, targets: Sequence[Target], coming: Sequence[Mutation] = ()) -> Prover:
+        return Prover(self._tester, self._maker.tree, self._maker.head, targets, coming)
 
     def _fill(self, batch: Batch) -> Batch:
         restorable, faults = list[Restorable](), dict[Target, dict[Mutation, Result]]()
@@ -147,7 +163,8 @@ class Generation:
         )
         if not (chosen or restoring):
             return {}, None
-        prover, results, repaired = self._prover([target]), dict[Mutation, Result](), False
+        coming = [*chosen, *(empty_bodies(maker.tree, target) if restoring else [])]
+        prover, results, repaired = self._prover([target], coming), dict[Mutation, Result](), False
         for mutation in chosen:
             if repaired and not restoring:
                 break

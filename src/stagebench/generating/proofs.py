@@ -7,6 +7,7 @@ from itertools import zip_longest
 
 from stagebench.cases.material import Tree
 from stagebench.generating.targets import Target, selection
+from stagebench.generating.variants import MOST_HANGS, TIME_FACTOR, run_variants
 from stagebench.judging.project_tests import SuiteRun
 from stagebench.judging.runners.protocol import Findings
 from stagebench.languages.bodies import without_unused_imports
@@ -16,7 +17,7 @@ from stagebench.mining.git import NoCase
 
 Edits = Sequence[tuple[Target, Mutation]]
 _LEAST_SECONDS = 10
-_MOST_HANGS = 2
+_ENOUGH_FAILURES = 3
 
 
 def edited(tree: Tree, edits: Edits) -> dict[str, bytes]:
@@ -44,34 +45,58 @@ class Result:
 class Prover:
     """Runs the tests that reach some functions. The reference passed them at HEAD, and must pass them again here."""
 
-    def __init__(self, tester: Tester, tree: Tree, head: Findings, targets: Sequence[Target]) -> None:
+    def __init__(
+        self, tester: Tester, tree: Tree, head: Findings, targets: Sequence[Target], coming: Sequence[Mutation] = ()
+    ) -> None:
+        """`coming` are changes to the first function that may be asked for, and are tried at once if that is cheap."""
         self._tester, self._tree, self._head = tester, tree, head
         self.tests = frozenset().union(*(target.tests for target in targets))
         self._hangs = 0
+        self._tried: dict[tuple[tuple[str, bytes], ...], SuiteRun]
         self._only = selection(self.tests, head)
-        self._first = self._reference()
+        path = targets[0].path
+        shared = run_variants(tester, tree, self._only, targets[0], [change.applied(tree[path]) for change in coming])
+        # Tests that rely on a thread which an import started, for one, fail in a fork.
+        if shared and self._repeats(shared[0]):
+            self._first, self._tried = shared[0], {((path, source),): run for source, run in shared[1].items()}
+        else:
+            self._first, self._tried = tester.run(tree, self._only), {}
+        if not self._repeats(self._first):
+            raise NoCase("its tests fail when run apart from the others, or do not repeat")
         self.expected = self._first.passed & set(head.having("passed"))
         if not all(target.tests & self.expected for target in targets):
             raise NoCase("its tests do not run apart from the others")
 
-    def _reference(self) -> SuiteRun:
-        run = self._tester.run(self._tree, self._only)
-        findings = run.findings
-        new_failures = [test for test in findings.having("failed") if self._head.outcomes.get(test) != "failed"]
-        if findings.failure(new_failures, sorted(run.passed), run.passed):
-            raise NoCase("its tests fail when run apart from the others, or do not repeat")
-        return run
+    def _repeats(self, run: SuiteRun) -> bool:
+        new_failures = [test for test in run.findings.having("failed") if self._head.outcomes.get(test) != "failed"]
+        return not run.findings.failure(new_failures, sorted(run.passed), run.passed)
 
     def run(self, edits: Edits) -> Result:
-        if self._hangs >= _MOST_HANGS:
+        if self._hangs >= MOST_HANGS:
             raise NoCase("changes to it keep making its tests hang")
-        seconds = max(_LEAST_SECONDS, 6 * self._first.shell.seconds_used)
-        run = self._tester.run({**self._tree, **edited(self._tree, edits)}, self._only, seconds)
+        run = self._tried.get(tuple(edited(self._tree, edits).items())) or self._run_fresh(edits, self._only)
         self._hangs += run.stopped
         failed, lost = self.expected & set(run.findings.having("failed")), self.expected - run.passed
         # A panic ends a Go package's tests, so some may be missing from a run that did load.
         loaded = not run.stopped and (bool(failed) or not lost)
         return Result(frozenset(failed), bool(lost), loaded, run.stopped, run.findings)
+
+    def unrun(self, findings: Findings) -> frozenset[str]:
+        return self.tests & self.expected - findings.outcomes.keys()
+
+    def seen_to_fail(self, edits: Edits, result: Result) -> frozenset[str]:
+        """A panic ends the other tests of its run, which may or may not fail. So they get runs without it."""
+        failed, left = result.failed, self.unrun(result.findings)
+        while left and len(failed) < _ENOUGH_FAILURES:
+            findings = self._run_fresh(edits, sorted(left)).findings
+            if not (more := left & set(findings.having("failed"))):
+                break
+            failed, left = failed | more, left & self.unrun(findings)
+        return failed
+
+    def _run_fresh(self, edits: Edits, only: Sequence[str]) -> SuiteRun:
+        seconds = max(_LEAST_SECONDS, TIME_FACTOR * self._first.shell.seconds_used)
+        return self._tester.run({**self._tree, **edited(self._tree, edits)}, only, seconds)
 
 
 def sampled_mutations(tree: Tree, target: Target, seed: int) -> list[Mutation]:

@@ -32,7 +32,7 @@ def repair_case(
     if (needs := maker.needs(edits, list(dict.fromkeys(failing.values())))).names:
         raise NoCase("the fault removes a name that nothing else gives")
     symptom = steady(why_it_failed(result.findings, test))
-    extracts = maker.extracts({failing[test]: text})
+    extracts = maker.extracts({failing[test]: text}, failing.values())
     task = render(
         "repair.md", "generating", test=test, symptom=symptom, needs=needs, extracts=extracts, count=len(edits)
     )

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from stagebench.cases.material import Tree
 from stagebench.cases.prompt import render
 from stagebench.generating.proofs import Prover, Result, covering
 from stagebench.generating.targets import Target
@@ -30,6 +31,11 @@ class Restorable:
     """The same for the trivial bodies alone. A hard-coded answer is such a body, with the shown tests special-cased."""
 
 
+def empty_bodies(tree: Tree, target: Target) -> list[Mutation]:
+    """The trivial ones, and last none at all."""
+    return [*trivial(target.path, tree[target.path], target.definition, target.span), removed(target.path, target.span)]
+
+
 def prove_restorable(
     maker: CaseMaker, prover: Prover, target: Target, mutants: Mapping[Mutation, Result]
 ) -> Restorable:
@@ -38,20 +44,23 @@ def prove_restorable(
     real = [result for result in mutants.values() if result.loaded or result.hung]
     if real and 2 * sum(result.stopped for result in real) <= len(real):
         raise NoCase(f"{_TOO_WEAK}they stop no more than half of its mutants")
-    bodies = trivial(target.path, maker.tree[target.path], target.definition, target.span)
+    *bodies, missing = empty_bodies(maker.tree, target)
     idle = []
     for body in bodies:
         idle.append(prover.run([(target, body)]))
         if not idle[-1].stopped:
             raise NoCase(f"{_TOO_WEAK}a trivial body passes")
-    if not (start := prover.run([(target, removed(target.path, target.span))])).stopped:
+    if not (start := prover.run([(target, missing)])).stopped:
         raise NoCase(f"{_TOO_WEAK}they pass with no body")
     kills = [result.failed for result in [*real, *idle] if result.failed]
     # If the tests could not even load, or a panic ended them, those that enter the function are the ones that fail.
-    unrun = target.tests & prover.expected - start.findings.outcomes.keys()
-    ran = target.tests & prover.expected
-    trivial_kills = [result.failed | (ran - result.findings.outcomes.keys()) for result in idle if result.failed]
-    return Restorable(target, start.failed | unrun, kills, trivial_kills)
+    failing = start.failed | prover.unrun(start.findings)
+    trivial_kills = [
+        prover.seen_to_fail([(target, body)], result)
+        for body, result in zip(bodies, idle, strict=True)
+        if result.failed
+    ]
+    return Restorable(target, failing, kills, trivial_kills)
 
 
 def restore_case(maker: CaseMaker, prover: Prover, proved: Sequence[Restorable]) -> NewCase:
@@ -62,7 +71,7 @@ def restore_case(maker: CaseMaker, prover: Prover, proved: Sequence[Restorable])
     failing = maker.code_of(frozenset().union(*(one.failing for one in proved)))
     shown = _shown_tests(proved, failing)
     needs = maker.needs(edits, list(dict.fromkeys(failing.values())))
-    extracts = maker.extracts({code: whole(code) for code in shown})
+    extracts = maker.extracts({code: whole(code) for code in shown}, failing.values())
     task = render("restore.md", "generating", targets=targets, needs=needs, extracts=extracts)
     effort = sum(target.lines + 2 * target.branches for target in targets) + 5 * (len(targets) - 1)
     return maker.case(f"restore/{'several' if len(proved) > 1 else 'one'}", task, edits, prover, failing, effort=effort)

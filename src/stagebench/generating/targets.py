@@ -20,8 +20,8 @@ _GENERATED_PATH = re.compile(r"(^|/)migrations?/|_pb2|\.pb\.|\.g(en)?\.|\.d\.ts$
 _SMALLEST, _LONGEST = 3, 60
 # One function in so many leads a cluster, so that most groups stay small and independent.
 _CLUSTER_EVERY = 6
-# Functions that more of the suite reaches are slow to judge, and come last.
-_COSTLY = 0.3
+# Functions that more of the suite reaches, as a share or in tests, are slow to judge, and come last.
+_COSTLY_SHARE, _COSTLY_TESTS = 0.3, 200
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ def in_order(targets: Sequence[Target], tests: int, seed: int) -> list[list[Targ
     """Clusters: one function, or a few that work together. Modules take turns, and so do sizes within each."""
     turns, places = Counter[object](), {}
     for target in sorted(targets, key=lambda target: digest(seed, target.key)):
-        costly = len(target.tests) > max(_COSTLY * tests, 50)
+        costly = len(target.tests) > min(max(_COSTLY_SHARE * tests, 50), _COSTLY_TESTS)
         turns[size := (costly, target.path, target.lines > 6, target.lines > 15)] += 1
         places[target.key] = costly, turns[size], digest(seed, target.key)
     turns.clear()

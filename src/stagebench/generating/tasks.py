@@ -87,8 +87,8 @@ class CaseMaker:
                 self._located[test] = code and real_test(code, self.tree)
         return {test: code for test in listed if (code := self._located[test]) and is_test(code.path)}
 
-    def extracts(self, shown: Mapping[TestCode, str]) -> dict[str, str]:
-        """These tests with the helpers that they use, by file."""
+    def extracts(self, shown: Mapping[TestCode, str], failing: Collection[TestCode]) -> dict[str, str]:
+        """These tests with the helpers that they use, by file. No other failing test is shown as a helper."""
         folders = {dirname(code.path) for code in shown}
         helpers = [
             p
@@ -96,7 +96,6 @@ class CaseMaker:
             if p not in self.head.files.values() and any(f.startswith(dirname(p)) for f in folders)
         ]
         pieces, room = dict(shown), _SUPPORT_CHARACTERS
-        failing = {code for code in self._located.values() if code}
         for code in sorted(support_for(shown, self.tree, helpers[:20]), key=lambda code: len(code.text)):
             if code not in failing and (room := room - len(code.text)) >= 0:
                 pieces[code] = whole(code)

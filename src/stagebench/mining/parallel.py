@@ -15,14 +15,24 @@ B = TypeVar("B")
 _QUIET_SECONDS = 20
 
 
-def in_parallel(function: Callable[[A], B], items: Iterable[A], ahead: int = 3) -> Iterator[B]:
-    """Results in the order of `items`, taken at most `ahead` for each core. Its threads never hold up an exit."""
-    cores = min(len(os.sched_getaffinity(0)), 8)
+def _cores() -> int:
+    return min(len(os.sched_getaffinity(0)), 8)
+
+
+def as_finished(function: Callable[[A], B], items: Iterable[A]) -> Iterator[B]:
+    """The items are begun in order."""
+    with ThreadPool(_cores()) as pool:
+        yield from pool.imap_unordered(function, items)
+
+
+def in_parallel(function: Callable[[A], B], items: Iterable[A]) -> Iterator[B]:
+    """Results in the order of `items`, taken only a little ahead. Its threads never hold up an exit."""
+    cores = _cores()
     waiting: deque[AsyncResult[B]] = deque()
     with ThreadPool(cores) as pool:
         for item in items:
             waiting.append(pool.apply_async(function, [item]))
-            while waiting and (len(waiting) > ahead * cores or waiting[0].ready()):
+            while waiting and (len(waiting) > 3 * cores or waiting[0].ready()):
                 yield waiting.popleft().get()
         while waiting:
             yield waiting.popleft().get()

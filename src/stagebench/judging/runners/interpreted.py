@@ -37,10 +37,13 @@ class Interpreted(Runner):
         outcome = shell.run(
             [*self.interpreter, f"{PRIVATE}/{self.reporter}", _TOKEN, _REPORT, *self.arguments], self.folder
         )
-        report = next(json_lines(shell.workspace.read(_REPORT, 2**28 if self.traced else 2**24) or ""), {})
+        return self.read_report(shell, _REPORT, token, outcome.status)
+
+    def read_report(self, shell: Shell, path: str, token: str, status: int | None) -> Findings:
+        report = next(json_lines(shell.workspace.read(path, 2**28 if self.traced else 2**24) or ""), {})
         if report.get("token") != token or not isinstance(report.get("tests"), list):
-            return Findings(outcome.status, fault=NO_REPORT)
-        findings = Findings(outcome.status)
+            return Findings(status, fault=NO_REPORT)
+        findings = Findings(status)
         for entry in report["tests"]:
             fields = entry if isinstance(entry, list) and 2 <= len(entry) <= 4 else (entry, "failed")
             findings.add(*map(printable, fields))

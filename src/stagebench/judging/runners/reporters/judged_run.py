@@ -72,7 +72,11 @@ class JudgedRun:
         self.files: dict[str, str] = {}
         self.can_fail = True
         self._tests: list[tuple[str, str, str, str]] = []
-        self._report_file = report_file
+        self.take_over(report_file)
+
+    def take_over(self, report_file: str) -> None:
+        """Only this process will report, and none that it forks."""
+        self._process, self._report_file = os.getpid(), report_file
 
     def wants(self, test: str, file: str) -> bool:
         """Whether the plan names the test, its bare name, its class or its file."""
@@ -90,11 +94,10 @@ class JudgedRun:
     @contextmanager
     def reporting(self) -> Iterator[None]:
         """A run that ends in an exception, as when the code exits, leaves no report."""
-        process = os.getpid()
         if self.traced:
             self.tracer.start()
         yield
-        if os.getpid() != process:
+        if os.getpid() != self._process:
             return
         reached = self.tracer.finish()
         report = {"token": self._token, "tests": self._tests, "can_fail": self.can_fail, "files": self.files}

@@ -5,8 +5,9 @@ from __future__ import annotations
 import gc
 import importlib.util
 import sys
+from collections.abc import Callable
 from importlib.machinery import PathFinder
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from stagebench.judging.runners.reporters.judged_run import STANDARD_LIBRARY, JudgedRun, source_folders, use_folders
@@ -28,7 +29,9 @@ def import_pytest(folders: list[str]) -> None:
     sys.path[:] = usual
 
 
-def main(token_file: str, report_file: str, *arguments: str) -> int:
+def main(
+    token_file: str, report_file: str, *arguments: str, more_plugins: Callable[[JudgedRun], list[Any]] = lambda run: []
+) -> int:
     run = JudgedRun(token_file, report_file)
     del sys.argv[1:]
     with run.reporting():
@@ -47,7 +50,7 @@ def main(token_file: str, report_file: str, *arguments: str) -> int:
         use_folders(source_folders())
         outcomes = pytest_outcomes.OutcomePlugin(run)
         plugins = [pytest_settings.SettingsPlugin(run, arguments), pytest_selection.SelectionPlugin(run), outcomes]
-        status = pytest.main([*_OPTIONS, *arguments], plugins=plugins)
+        status = pytest.main([*_OPTIONS, *arguments], plugins=[*plugins, *more_plugins(run)])
         outcomes.hand_over()
     return status
 
