@@ -116,10 +116,8 @@ class VariantsPlugin:
         old, heading = compiled(self._file.read_bytes().decode(), path, *where)
         alike = [thing for thing in gc.get_objects() if type(thing) is FunctionType and thing.__code__ == old]
         functions = [function for function in alike if os.path.realpath(function.__code__.co_filename) == path]
-        files = (getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values()))
-        if not functions and any(
-            str(file).endswith(self._file.name) and os.path.realpath(file) == path for file in files
-        ):
+        files = (str(getattr(module, "__dict__", {}).get("__file__")) for module in list(sys.modules.values()))
+        if not functions and any(os.path.realpath(file) == path for file in files if file.endswith(self._file.name)):
             return []  # something rewrote it as it was imported
         swaps = []
         for number, source in enumerate(self._plan["sources"]):
