@@ -9,12 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from stagebench.cases.episode import Episode, argument_models
+from stagebench.cases.file_store import LISTING, listed_files
+from stagebench.cases.lazy_tree import LazyTree, StoredFile
 from stagebench.cases.marker import CaseMarker, check_path
-from stagebench.cases.material import Tree, as_text, encode_tree, matching, read_tree, shared_tree, with_changes
+from stagebench.cases.material import Tree, as_text, encode_tree, matching, open_tree, read_tree, shared_tree, with_changes
 from stagebench.configuration.environment import Environment, load_environment
 from stagebench.configuration.families import Family, family_of
 from stagebench.configuration.files import read_text
 from stagebench.configuration.suite import Suite
+from stagebench.counts import counted
 from stagebench.deliveries.formats import FORMATS, DeliveryFormat
 from stagebench.errors import UserError
 
@@ -132,7 +135,11 @@ def load_case(marker: CaseMarker, suite: Suite) -> Case:
         return _load_episode(marker, folder)
     if marker.turns:
         return _load_conversation(marker, folder)
-    case = _load_files(marker, folder, _from_tree(marker, suite.trees / marker.tree) if marker.tree else {})
+    shared = _from_tree(marker, suite.trees / marker.tree) if marker.tree else {}
+    listed = listed_files(suite.file_store, folder)
+    if listed and (shared or marker.start is not None):
+        raise UserError(f"its start is given both by its marker and in {folder / LISTING}; keep one")
+    case = _load_files(marker, folder, shared, listed)
     if marker.environment:
         environment, files = named_environment(suite, marker.environment)
         return replace(case, environment=environment, environment_files=files)
@@ -143,10 +150,10 @@ def _from_tree(marker: CaseMarker, folder: Path) -> dict[str, Tree]:
     tree = shared_tree(folder)
     if absent := [path for path in (*marker.files, *marker.changes) if path not in tree]:
         raise UserError(f"{folder} has no file {absent[0]}")
-    hidden = {path: tree[path] for path in matching(marker.hide, tree)}
-    start = {path: content for path, content in tree.items() if path not in hidden}
+    hidden = {path: tree.files[path] for path in matching(marker.hide, tree)}
+    start = {path: file for path, file in tree.files.items() if path not in hidden}
     start |= {path: with_changes(tree[path], changes) for path, changes in marker.changes.items()}
-    return {"start": start, "hidden": hidden, REFERENCE: {path: tree[path] for path in marker.files}}
+    return {"start": LazyTree(start), "hidden": LazyTree(hidden), REFERENCE: {p: tree[p] for p in marker.files}}
 
 
 def _load_episode(marker: CaseMarker, folder: Path) -> Case:
@@ -163,7 +170,7 @@ def _load_episode(marker: CaseMarker, folder: Path) -> Case:
 
 def _load_conversation(marker: CaseMarker, folder: Path) -> Case:
     if not isinstance(marker.reference, list) or len(marker.reference) != len(marker.turns):
-        raise UserError(f"its reference must be a list of {len(marker.turns)} replies, one for each turn")
+        raise UserError(f"its reference must be a list of {counted(len(marker.turns), 'reply', 'replies')}, one for each turn")
     reference = {str(turn): reply for turn, reply in enumerate(marker.reference, start=1)}
 
     def laid(name: str, replies: Mapping[Any, str]) -> Answer:
@@ -182,7 +189,7 @@ def _inline(files: Any) -> Tree:
     return encode_tree(files)
 
 
-def _load_files(marker: CaseMarker, folder: Path, shared: Mapping[str, Tree]) -> Case:
+def _load_files(marker: CaseMarker, folder: Path, shared: Mapping[str, Tree], listed: Mapping[str, StoredFile]) -> Case:
     def tree(name: str, inline: object) -> Tree:
         if name in shared:
             if inline is not None or (folder / name).exists():
@@ -190,7 +197,7 @@ def _load_files(marker: CaseMarker, folder: Path, shared: Mapping[str, Tree]) ->
             return shared[name]
         if inline is not None and (folder / name).exists():
             raise UserError(f"{name} is given both in the marker and in {folder}; keep one")
-        return read_tree(folder / name) if inline is None else _inline(inline)
+        return open_tree(folder / name) if inline is None else _inline(inline)
 
     if marker.task is None and not folder.is_dir():
         raise UserError(f"there is no folder {folder}, and the marker gives no task")
@@ -211,7 +218,11 @@ def _load_files(marker: CaseMarker, folder: Path, shared: Mapping[str, Tree]) ->
         name: {**references[REFERENCE], **_solution(f"the mutant {name}", files, _answer_paths(marker), whole=False)}
         for name, files in changes.items()
     }
-    case = Case(marker, folder, task, tree("start", marker.start), tree("hidden", marker.hidden), references, mutants)
+    if listed:
+        start: Tree = LazyTree(dict(sorted({**listed, **open_tree(folder / "start").files}.items())))
+    else:
+        start = tree("start", marker.start)
+    case = Case(marker, folder, task, start, tree("hidden", marker.hidden), references, mutants)
     _check_layout(case)
     return case
 
@@ -233,7 +244,7 @@ def _solution(name: str, tree: Tree, requested: list[str], *, whole: bool) -> An
 
 def _check_layout(case: Case) -> None:
     if len(case.tasks) != case.marker.steps or not all(case.tasks):
-        raise UserError(f"its task must have {case.marker.steps} parts, with a line of three dashes between them")
+        raise UserError(f"its task must have {counted(case.marker.steps, 'part')}, with a line of three dashes between them")
     for path in case.files:
         if path in case.hidden:
             raise UserError(f"{path} is both requested and hidden, so the delivery would never be judged")

@@ -7,6 +7,7 @@ from fnmatch import translate
 from functools import cache
 from pathlib import Path
 
+from stagebench.cases.lazy_tree import LazyTree, StoredFile
 from stagebench.errors import UserError
 from stagebench.languages import in_any_language
 
@@ -17,23 +18,30 @@ NEVER = frozenset({".git", "__pycache__", ".pytest_cache", ".DS_Store"})
 
 _CONFIGURATION = frozenset(in_any_language("configuration"))
 
-# Mined cases share their unchanged files as hard links, and so share them in memory too.
-_linked: dict[tuple[int, int, int], bytes] = {}
+# A folder of no more bytes than this is read at once, so that editing it does not disturb a run.
+_SMALL = 128 * 1024
 
 
 def is_runner_configuration(name: str) -> bool:
     return name in _CONFIGURATION
 
 
-def read_tree(folder: Path) -> Tree:
+def open_tree(folder: Path) -> LazyTree:
     """Every file under `folder` by its relative path, in a fixed order. A folder that is not there is empty."""
     try:
-        return dict(sorted(_files_in(str(folder), ""))) if folder.is_dir() else {}
+        files = dict(sorted(_files_in(str(folder), ""))) if folder.is_dir() else {}
     except OSError as error:
         raise UserError(f"{error.filename}: cannot be read: {error.strerror}") from None
+    small = sum(file.stamp[0] for file in files.values() if file.stamp) <= _SMALL
+    return LazyTree({path: file.read() for path, file in files.items()} if small else files)
 
 
-def _files_in(folder: str, prefix: str) -> Iterator[tuple[str, bytes]]:
+def read_tree(folder: Path) -> Tree:
+    """As `open_tree`, with every file read now."""
+    return dict(open_tree(folder))
+
+
+def _files_in(folder: str, prefix: str) -> Iterator[tuple[str, StoredFile]]:
     entries = [entry for entry in os.scandir(folder) if entry.name not in NEVER]
     crate = any(entry.name == "Cargo.toml" for entry in entries)
     for entry in entries:
@@ -46,26 +54,16 @@ def _files_in(folder: str, prefix: str) -> Iterator[tuple[str, bytes]]:
         if entry.is_dir():
             yield from _files_in(entry.path, f"{prefix}{entry.name}/")
         elif entry.is_file():
-            yield prefix + entry.name, _read(entry)
-
-
-def _read(entry: os.DirEntry[str]) -> bytes:
-    info = entry.stat()
-    if (key := (info.st_dev, info.st_ino, info.st_mtime_ns)) in _linked and info.st_nlink > 1:
-        return _linked[key]
-    with open(entry, "rb") as stream:
-        content = stream.read()
-    if info.st_nlink > 1:
-        _linked[key] = content
-    return content
+            info = entry.stat()
+            yield prefix + entry.name, StoredFile(entry.path, (info.st_size, info.st_mtime_ns))
 
 
 @cache
-def shared_tree(folder: Path) -> Tree:
-    """Read once, however many cases stand on it."""
+def shared_tree(folder: Path) -> LazyTree:
+    """Listed once, however many cases stand on it."""
     if not folder.is_dir():
         raise UserError(f"there is no tree {folder}")
-    return read_tree(folder)
+    return open_tree(folder)
 
 
 def matching(patterns: Sequence[str], paths: Iterable[str]) -> list[str]:
@@ -96,4 +94,4 @@ def as_text(content: bytes) -> str | None:
 
 
 def under(folder: str, tree: Tree) -> Tree:
-    return {path: content for path, content in tree.items() if folder == "." or path.startswith(f"{folder}/")}
+    return {path: tree[path] for path in tree if folder == "." or path.startswith(f"{folder}/")}

@@ -65,7 +65,7 @@ def shown_ranges(case: Case) -> Excerpts:
 
 def _files_prompt(case: Case) -> str:
     ranges = shown_ranges(case)
-    texts = {path: as_text(content) for path, content in case.start.items() if path in ranges or not case.omits(path)}
+    texts = {path: as_text(case.start[path]) for path in case.start if path in ranges or not case.omits(path)}
     shown = {path: text for path, text in texts.items() if text is not None}
     if case.marker.private:
         shown = {

@@ -26,6 +26,11 @@ class Suite:
         return self.repos / "_trees"
 
     @property
+    def file_store(self) -> Path:
+        """Single files that cases share, by their checksums."""
+        return self.repos / "_files"
+
+    @property
     def environments(self) -> Path:
         return self.root / "environments"
 

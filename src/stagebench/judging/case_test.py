@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from stagebench.cases.case import Case
+from stagebench.cases.lazy_tree import checksums
 from stagebench.judging.baseline import ReferenceCheck
 from stagebench.judging.fingerprint import Dependencies, code_behind, in_suite, own_code
 from stagebench.records.base import digest
@@ -52,7 +53,7 @@ class CaseTest:
         around = [case.environment.described(), dict(case.environment_files)] if case.environment else []
         code = code_behind(self.body, *filter(None, [marker.episode]))
         allowed = marker.model_dump(include={"removes", "protect"}, exclude_defaults=True)
-        first = digest(JUDGE_VERSION, code, dict(case.start), dict(case.hidden), limits, allowed, *around)
+        first = digest(JUDGE_VERSION, code, checksums(case.start), checksums(case.hidden), limits, allowed, *around)
         more = sorted(self.dependencies.found - set(code))
         return first, digest(first, more) if more else first
 

@@ -1,6 +1,5 @@
 """Writing what was found as ordinary cases."""
 
-import os
 import re
 import shutil
 from collections.abc import Mapping, Sequence
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from stagebench.cases.case import REFERENCE, Case
+from stagebench.cases.file_store import drop_files, store_files
 from stagebench.cases.marker import UNVERIFIED, CaseMarker
 from stagebench.cases.material import Tree, as_text
 from stagebench.cases.prompt import render
@@ -21,6 +21,8 @@ from stagebench.mining.command import TestCommand
 
 # In a folder whose test file is not written yet, so that after a kill it is known to be ours.
 _UNFINISHED = ".unfinished"
+# In bytes. A tree this small is kept whole in its case.
+_BLOCK, _MOST_UNSHARED = 4096, 64 * 1024
 _UNVERIFIED_LINE = f"    defective={UNVERIFIED!r},\n"
 
 
@@ -67,7 +69,6 @@ def slug(text: str) -> str:
 class CaseWriter:
     def __init__(self, suite: Suite, *, share: bool = True) -> None:
         self._suite, self._sharing = suite, share
-        self._written: dict[bytes, Path] = {}
 
     def test_file(self, case: str, family: str) -> Path:
         return self._suite.bench_tests / family / f"{python_name(case)}.py"
@@ -89,29 +90,20 @@ class CaseWriter:
         for name, tree in own:
             for path, data in tree.items():
                 write_atomically(draft / name / path, data)
-        for path, data in case.start.items():
-            self._share(draft / "start" / path, data, editable=path in case.reference or not self._sharing)
+        shared = self._shared(case)
+        for path in case.start.keys() - shared.keys():
+            write_atomically(draft / "start" / path, case.start[path])
+        if shared:
+            store_files(self._suite.file_store, draft, shared)
         draft.rename(folder)
-        self._written = {
-            data: folder / p.relative_to(draft) if p.is_relative_to(draft) else p for data, p in self._written.items()
-        }
         self._write_test_file(case, verified)
         (folder / _UNFINISHED).unlink()
 
-    def _share(self, path: Path, data: bytes, *, editable: bool) -> None:
-        """Equal files are hard links to one another, read-only so that an edit cannot reach other cases unseen."""
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if not editable and data in self._written:
-            try:
-                os.link(self._written[data], path)
-            except OSError:
-                pass  # a file system without links, or the case that held it was dropped
-            else:
-                return
-        path.write_bytes(data)
-        if not editable:
-            path.chmod(0o444)
-            self._written[data] = path
+    def _shared(self, case: NewCase) -> Tree:
+        """The start files that are stored once for the suite. Those to change stay with the case, to be read there."""
+        others = {path: data for path, data in case.start.items() if path not in case.reference}
+        on_disk = sum(max(len(data), _BLOCK) for data in others.values())
+        return others if self._sharing and on_disk > _MOST_UNSHARED else {}
 
     def _write_test_file(self, case: NewCase, verified: bool) -> None:
         marker = case.arguments() | ({} if verified else {"defective": UNVERIFIED})
@@ -143,6 +135,7 @@ class CaseWriter:
     def remove(self, case: str, family: str) -> None:
         (self._suite.repos / case / _UNFINISHED).touch()
         self.test_file(case, family).unlink()
+        drop_files(self._suite.file_store, self._suite.repos / case)
         shutil.rmtree(self._suite.repos / case)
 
 

@@ -84,10 +84,11 @@ def _leaks(case: Case) -> Iterator[str]:
     hidden = {path: as_text(content) for path, content in case.hidden.items()}
     for kind, files in (("hidden file", hidden), ("reference's", case.references[REFERENCE])):
         for path, text in files.items():
+            if len(squeezed(text)) < _SHORTEST_SECRET or squeezed(text) not in prompt:
+                continue
             # A file that the start holds too, whole or as a part, was never a secret.
             known = any(squeezed(text) in squeezed(as_text(case.start.get(p, b""))) for p in (path, *case.files))
-            known = known or (text or "").encode() in case.start.values()
-            if not known and len(squeezed(text)) >= _SHORTEST_SECRET and squeezed(text) in prompt:
+            if not (known or (text or "").encode() in case.start.values()):
                 yield f"the {kind} {path} is in the prompt"
 
 
