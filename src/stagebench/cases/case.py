@@ -12,7 +12,16 @@ from stagebench.cases.episode import Episode, argument_models
 from stagebench.cases.file_store import LISTING, listed_files
 from stagebench.cases.lazy_tree import LazyTree, StoredFile
 from stagebench.cases.marker import CaseMarker, check_path
-from stagebench.cases.material import Tree, as_text, encode_tree, matching, open_tree, read_tree, shared_tree, with_changes
+from stagebench.cases.material import (
+    Tree,
+    as_text,
+    encode_tree,
+    matching,
+    open_tree,
+    read_tree,
+    shared_tree,
+    with_changes,
+)
 from stagebench.configuration.environment import Environment, load_environment
 from stagebench.configuration.families import Family, family_of
 from stagebench.configuration.files import read_text
@@ -170,7 +179,9 @@ def _load_episode(marker: CaseMarker, folder: Path) -> Case:
 
 def _load_conversation(marker: CaseMarker, folder: Path) -> Case:
     if not isinstance(marker.reference, list) or len(marker.reference) != len(marker.turns):
-        raise UserError(f"its reference must be a list of {counted(len(marker.turns), 'reply', 'replies')}, one for each turn")
+        raise UserError(
+            f"its reference must be a list of {counted(len(marker.turns), 'reply', 'replies')}, one for each turn"
+        )
     reference = {str(turn): reply for turn, reply in enumerate(marker.reference, start=1)}
 
     def laid(name: str, replies: Mapping[Any, str]) -> Answer:
@@ -244,7 +255,9 @@ def _solution(name: str, tree: Tree, requested: list[str], *, whole: bool) -> An
 
 def _check_layout(case: Case) -> None:
     if len(case.tasks) != case.marker.steps or not all(case.tasks):
-        raise UserError(f"its task must have {counted(case.marker.steps, 'part')}, with a line of three dashes between them")
+        raise UserError(
+            f"its task must have {counted(case.marker.steps, 'part')}, with a line of three dashes between them"
+        )
     for path in case.files:
         if path in case.hidden:
             raise UserError(f"{path} is both requested and hidden, so the delivery would never be judged")

@@ -1,5 +1,6 @@
 """Writing a new suite, and a first case to start from. Nothing that exists is overwritten."""
 
+import os
 import re
 import shutil
 from pathlib import Path
@@ -8,10 +9,22 @@ from stagebench.cases.marker import check_name
 from stagebench.cases.prompt import render
 from stagebench.configuration.families import required_series
 from stagebench.configuration.files import write_atomically
-from stagebench.configuration.suite import Suite, shipped_suite
+from stagebench.configuration.suite import Suite, loads_plugin, shipped_suite
 from stagebench.errors import UserError
 
-_CONFTEST = 'pytest_plugins = ["stagebench.fixtures"]\n'
+_PYTEST_SETTINGS = ("pytest.toml", ".pytest.toml", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
+_OWN_FOLDERS = ("bench_tests", "repos", "environments")
+_EXACT = "* -text\n"
+_OWN_ROOT = {
+    "pytest.ini": "[pytest]\ntestpaths = bench_tests\n",
+    ".gitignore": "/reports/runs/\n__pycache__/\n.pytest_cache/\n",
+    ".gitattributes": "environments/** -text\n",
+}
+_SHARED_ROOT = {
+    "bench_tests/pytest.ini": "# The suite's own settings. The project's do not apply to it.\n[pytest]\n",
+    "environments/.gitattributes": _EXACT,
+    "reports/.gitignore": "/runs/\n",
+}
 _WRONG = "def shares(cents, people):\n    return [cents // people] * people\n"
 _MATERIAL = {
     "task.md": "# Split bills lose cents\n\n`shares(1000, 3)` adds up to 999. The shares must add up to the bill and "
@@ -29,11 +42,26 @@ _MATERIAL = {
 }
 
 
+def conftest(*, loads_plugin: bool) -> str:
+    """For a suite, or for a folder of code that no pytest may import."""
+    return render("conftest.py.jinja", loads_plugin=loads_plugin)
+
+
 def create_suite(folder: Path) -> Suite:
-    suite = Suite(folder.expanduser().absolute())
-    conftest = suite.root / "conftest.py"
-    if conftest.exists() and b"stagebench.fixtures" not in conftest.read_bytes():
-        raise UserError(f"{conftest} belongs to another project; give the suite a folder of its own")
+    """At the top of a Python project, nothing is written that the project's own pytest would go by."""
+    suite = Suite(Path(os.path.abspath(folder.expanduser())))
+    if loads_plugin(suite.root):
+        files = {}  # it may lie at the top of a project, whose settings a pytest.ini would hide
+    elif suite.shares_root or _is_python_project(suite.root):
+        if not suite.shares_root and (taken := [name for name in _OWN_FOLDERS if any(suite.root.glob(f"{name}/*"))]):
+            raise UserError(
+                f"{suite.root / taken[0]} belongs to the project, and a suite needs that name. "
+                "Give the suite a folder of its own, such as: stagebench init bench"
+            )
+        files = {"bench_tests/conftest.py": conftest(loads_plugin=True), **_SHARED_ROOT}
+        files |= dict.fromkeys(("repos/conftest.py", "environments/conftest.py"), conftest(loads_plugin=False))
+    else:
+        files = {**_OWN_ROOT, "conftest.py": conftest(loads_plugin=True)}
     for part in (suite.bench_tests, suite.repos):
         part.mkdir(parents=True, exist_ok=True)
     models = re.sub(
@@ -41,17 +69,27 @@ def create_suite(folder: Path) -> Suite:
         "",
         (shipped_suite().root / "models.toml").read_text(encoding="utf-8"),
     )
-    files = {
-        "conftest.py": _CONFTEST,
-        "pytest.ini": "[pytest]\ntestpaths = bench_tests\n",
-        "models.toml": models,
-        ".gitignore": "/reports/runs/\n__pycache__/\n.pytest_cache/\n",
-        ".gitattributes": "repos/** -text\n",
-    }
-    for name, text in files.items():
+    for name, text in {**files, "repos/.gitattributes": _EXACT, "models.toml": models}.items():
         if not (suite.root / name).exists():
             write_atomically(suite.root / name, text)
     return suite
+
+
+def _is_python_project(root: Path) -> bool:
+    """It has pytest's settings or any Python, so a conftest.py or a pytest.ini of ours there would change its tests."""
+    ini = root / "pytest.ini"
+    if any((root / name).is_file() for name in _PYTEST_SETTINGS) or (
+        ini.is_file() and ini.read_bytes() != _OWN_ROOT[ini.name].encode()  # ours, if a kill came before conftest.py
+    ):
+        return True
+    for folder, folders, names in os.walk(root):
+        if any(name.endswith(".py") for name in names):
+            return True
+        ours = _OWN_FOLDERS if folder == str(root) else ()
+        folders[:] = [
+            n for n in folders if n[0] != "." and n not in ours and not Path(folder, n, "pyvenv.cfg").exists()
+        ]
+    return False
 
 
 def python_name(case: str) -> str:

@@ -27,7 +27,8 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     suite = create_suite(folder)
     if not any(suite.bench_tests.rglob("test_*.py")):
         create_case(suite, "example", "team")
-    say(f"{suite.root} is a suite. Put your models in its models.toml, and run there: pytest -m official")
+    named = " bench_tests" * suite.shares_root
+    say(f"{suite.root} is a suite. Put your models in its models.toml, and run there: pytest -m official{named}")
 
 
 def new(

@@ -9,7 +9,8 @@ from typing import Annotated
 import typer
 
 from stagebench.commands.output import BackEnd, ModelNames, ModelsFile, repeated, say
-from stagebench.configuration.suite import Suite, current_suite, default_models_file, pytest_arguments
+from stagebench.configuration.suite import Suite, current_suite, default_models_file
+from stagebench.errors import UserError
 
 Yes = Annotated[
     bool, typer.Option("--yes", help="Download large models, and install a missing system package, without asking.")
@@ -26,8 +27,6 @@ def run(
     yes: Yes = False,
 ) -> None:
     """Set up, run the official suite and write the report. Other options go to pytest. Exits 0 if all was measured."""
-    import pytest
-
     from stagebench.configuration.matrix import load_matrix
     from stagebench.reporting.results import Results
     from stagebench.reporting.terminal import print_answer
@@ -35,7 +34,7 @@ def run(
     from stagebench.reporting.writer import write_report
     from stagebench.sandbox.choice import set_up_sandbox
     from stagebench.serving.provision import provision, workers_wanted
-    from stagebench.trials.pytest_run import PytestRequest
+    from stagebench.trials.pytest_run import PytestRequest, run_pytest
 
     suite = current_suite()
     matrix = load_matrix(models or default_models_file(suite))
@@ -45,7 +44,6 @@ def run(
 
     given = list(context.args)
     arguments = [
-        *pytest_arguments(suite),
         "-m",
         "official",
         "-qq",
@@ -59,8 +57,10 @@ def run(
         arguments += ["-n", str(workers_wanted(matrix, names))]
     if not any(Path(word.partition("::")[0]).absolute().is_relative_to(suite.bench_tests) for word in given):
         arguments.append(str(suite.bench_tests))
-    # In this process, so that killing the command kills the run.
-    status = int(pytest.main([*arguments, *given], [PytestRequest(summary=False)]))
+    request = PytestRequest(summary=False, inherits_selection=True)
+    status = run_pytest(suite, request, [*arguments, *given])
+    if request.errors:  # from collection, which --tb=no hides
+        raise UserError("\n".join(dict.fromkeys(request.errors)))
     if status not in (0, 1, 2) or not (folder / "report.json").exists():
         raise typer.Exit(status)
     results = Results.load([folder])

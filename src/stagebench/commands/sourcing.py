@@ -1,5 +1,6 @@
 """Commands that bring cases in from elsewhere."""
 
+import shlex
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from stagebench.commands.output import BackEnd, RunPath, say
+from stagebench.configuration.suite import suite_at
 from stagebench.errors import UserError, suggest
 
 if TYPE_CHECKING:
@@ -52,8 +54,15 @@ def source_options(context: typer.Context) -> "SourceOptions":
 
 
 def refuse_inside(repository: Path, into: Path) -> None:
-    if into.expanduser().resolve().is_relative_to(repository.expanduser().resolve()):
-        raise UserError(f"{into} is inside the repository, which stagebench never changes; choose a folder outside it")
+    """Unless its user has made a suite there."""
+    folder = into.expanduser().resolve()
+    if folder.is_relative_to(repository.expanduser().resolve()) and not suite_at(
+        folder
+    ):
+        raise UserError(
+            f"{into} is inside the repository, which stagebench never changes unasked; choose a folder outside it. "
+            f"To keep the suite there, first run: stagebench init {shlex.quote(str(into))}"
+        )
 
 
 def leave(work: "TimedWork", *, has_cases: bool) -> typer.Exit:

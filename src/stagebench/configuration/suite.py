@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+PLUGIN = "stagebench.fixtures"
+
 
 @dataclass(frozen=True)
 class Suite:
@@ -15,6 +17,16 @@ class Suite:
     @property
     def bench_tests(self) -> Path:
         return self.root / "bench_tests"
+
+    @property
+    def shares_root(self) -> bool:
+        """Its root is a project's too, so its conftest.py and pytest.ini keep out of the way, in bench_tests/."""
+        return not loads_plugin(self.root) and loads_plugin(self.bench_tests)
+
+    @property
+    def home(self) -> Path:
+        """Where its conftest.py and pytest.ini are."""
+        return self.bench_tests if self.shares_root else self.root
 
     @property
     def repos(self) -> Path:
@@ -40,15 +52,21 @@ class Suite:
         return home / "reports/runs" / f"{datetime.now():%Y%m%d-%H%M%S-%f}"[:-3]
 
 
+def loads_plugin(folder: Path) -> bool:
+    try:
+        return PLUGIN.encode() in (folder / "conftest.py").read_bytes()
+    except OSError:
+        return False
+
+
+def suite_at(folder: Path) -> Suite | None:
+    tests = folder / "bench_tests"
+    return Suite(folder) if os.path.isdir(tests) and (loads_plugin(folder) or loads_plugin(tests)) else None
+
+
 def enclosing_suite(path: Path) -> Suite | None:
     """The nearest suite at or above `path`."""
-    for folder in (path, *path.parents):
-        try:
-            if (folder / "bench_tests").is_dir() and b"stagebench.fixtures" in (folder / "conftest.py").read_bytes():
-                return Suite(folder)
-        except OSError:
-            continue
-    return None
+    return next(filter(None, map(suite_at, (path, *path.parents))), None)
 
 
 def shipped_suite() -> Suite:
@@ -68,15 +86,7 @@ def default_models_file(suite: Suite) -> Path:
 
 
 def pytest_arguments(suite: Suite) -> list[str]:
-    """Nothing is taken from a project that the suite happens to lie inside, and nothing is written into the suite."""
-    own = [suite.root / name for name in ("pytest.ini", "pyproject.toml") if (suite.root / name).is_file()]
-    isolation = [f"--rootdir={suite.root}", f"--confcutdir={suite.root}", "-c", str(own[0]) if own else os.devnull]
-    return [
-        *isolation,
-        "-W",
-        "ignore::pytest.PytestAssertRewriteWarning",
-        "-p",
-        "no:cacheprovider",
-        "-p",
-        "stagebench.fixtures",
-    ]
+    """Nothing is taken from a project that the suite happens to lie inside."""
+    own = [suite.home / name for name in ("pytest.ini", "pyproject.toml") if (suite.home / name).is_file()]
+    isolation = [f"--rootdir={suite.root}", f"--confcutdir={suite.home}", "-c", str(own[0]) if own else os.devnull]
+    return [*isolation, "-W", "ignore::pytest.PytestAssertRewriteWarning", "-p", PLUGIN]

@@ -1,6 +1,7 @@
 """Reading a repository. Only plumbing is used, so nothing in it changes and none of its hooks or filters run."""
 
 import os
+import re
 import subprocess
 import tempfile
 import threading
@@ -11,10 +12,13 @@ from pathlib import Path
 
 from stagebench.cases.material import read_tree
 from stagebench.configuration.files import write_atomically
+from stagebench.configuration.suite import PLUGIN
 from stagebench.errors import Unmeasured, UserError
 from stagebench.records.base import digest
 
 _KINDS = {"120000": "symbolic link", "160000": "submodule"}
+_SUITE = re.compile(r"(.*?)(?<![^/])bench_tests/")
+_SUITE_PARTS = ("bench_tests", "repos", "environments", "reports/runs", "models.toml")
 
 
 class NoCase(Exception):
@@ -115,7 +119,20 @@ class Repository:
             facts, _, path = line.partition(b"\t")
             mode, _, blob = facts.decode().split()
             entries[path.decode(errors="surrogateescape")] = TreeEntry(mode, blob)
-        return entries
+        suites = self._suite_paths(entries)
+        return {path: entry for path, entry in entries.items() if not f"{path}/".startswith(suites)}
+
+    def _suite_paths(self, entries: Mapping[str, TreeEntry]) -> tuple[str, ...]:
+        """Those of stagebench suites that are committed here. They hold answers, so they are part of no case."""
+        found: list[str] = []
+        for root in {match[1] for path in entries if (match := _SUITE.match(path))}:
+            for home in (root, f"{root}bench_tests/"):
+                conftest = entries.get(f"{home}conftest.py")
+                if conftest and not conftest.special and PLUGIN.encode() in self.read([conftest.blob])[conftest.blob]:
+                    found += [f"{root}{name}/" for name in _SUITE_PARTS]
+                    # A conftest.py at the very top may hold the project's own fixtures too.
+                    found += [f"{home}conftest.py/"] * bool(home)
+        return tuple(found)
 
     def read(self, blobs: Iterable[str]) -> dict[str, bytes]:
         wanted = set(blobs)

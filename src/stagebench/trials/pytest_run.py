@@ -35,10 +35,17 @@ class PytestRequest:
     """Given what the run has to say, in place of pytest's terminal."""
     summary: bool = True
     """Whether pytest's terminal ends with the results."""
+    inherits_selection: bool = False
+    """Whether -k and the like count when they come from PYTEST_ADDOPTS or addopts."""
     errors: list[str] = field(default_factory=list)
     interrupted: bool = False
     stopped: bool = False
     """The run ended early, for any reason."""
+
+    def pytest_load_initial_conftests(self, early_config: pytest.Config) -> None:
+        """Nothing is written into the suite. These are blocked only now, so that their options are still known."""
+        for name in ("cacheprovider", "stepwise"):
+            early_config.pluginmanager.set_blocked(name)
 
     def pytest_collectreport(self, report: pytest.CollectReport | pytest.TestReport) -> None:
         if report.failed and (self.job or isinstance(report, pytest.CollectReport)):
@@ -63,13 +70,22 @@ def workers_for(count: int) -> list[str]:
     return ["-n", str(cores)] if cores > 1 else []
 
 
+def run_pytest(suite: Suite, request: PytestRequest, arguments: Sequence[str]) -> int:
+    """In this process, so that killing the command kills the run. A job takes nothing from PYTEST_ADDOPTS."""
+    variables, own = {"PYTEST_ADDOPTS": ""} if request.job else {}, pytest_arguments(suite)
+    if "$" in str(suite.root):  # pytest expands variables in --rootdir, but only once
+        variables["STAGEBENCH_ROOTDIR"], own = str(suite.root), [*own, "--rootdir=$STAGEBENCH_ROOTDIR"]
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in variables.items():
+            patch.setenv(name, value)
+        return int(pytest.main([*own, *arguments], [request]))
+
+
 def run_quietly(suite: Suite, request: PytestRequest, options: Sequence[str], paths: Sequence[str] = ()) -> None:
     """On these files, or on the whole suite. pytest's own output is shown only if it could not run."""
     output, errors = HeldOutput(sys.stdout), HeldOutput(sys.stderr)
     with redirect_stdout(output), redirect_stderr(errors):
-        status = pytest.main(
-            [*(paths or [str(suite.bench_tests)]), *pytest_arguments(suite), "-q", "-s", *options], [request]
-        )
+        status = run_pytest(suite, request, [*(paths or [str(suite.bench_tests)]), "-q", "-s", *options])
     for name, module in list(sys.modules.items()):  # the next run must read cases that were edited meanwhile
         if str(vars(module).get("__file__") if hasattr(module, "__dict__") else "").startswith(f"{suite.bench_tests}/"):
             del sys.modules[name]
@@ -99,6 +115,7 @@ def run_job(
             if on_result:
                 on_result(result.value)
 
-    request = PytestRequest(job, on_result=take)
+    errors = getattr(sys.stderr, "behind", sys.stderr)
+    request = PytestRequest(job, on_result=take, say=lambda words: print(words, file=errors))
     run_quietly(suite, request, options, paths)
     return results
