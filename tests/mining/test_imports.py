@@ -74,7 +74,7 @@ def test_polyglot(tmp_path):
         source.write(f"rust/exercises/practice/two/{name}", text)
     source.write("java/exercises/practice/two/Two.java", "")
     bench, done = imported(tmp_path, "polyglot", source.folder)
-    assert ("rust: 1 of 1 are sound" in done.stdout, "Skipping the 1 java" in done.stdout) == (True, True), done.output
+    assert ("rust: 1 of 1 is sound" in done.stdout, "Skipping the 1 java" in done.stdout) == (True, True), done.output
     prompt = bench.stagebench("prompt", "polyglot-rust-two").stdout
     assert ("Return two." in prompt, ".meta" in prompt, "1 + 1" in prompt, "is_two" in prompt) == (
         True,

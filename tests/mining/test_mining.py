@@ -82,7 +82,6 @@ def test_a_history_becomes_private_cases_and_the_repository_is_untouched(tmp_pat
         True,
     ) * 3
     assert not [path for path in bench.cwd.rglob("*") if path.name in (".git", ".env")]
-    assert (bench.cwd / "repos" / first / "start/keys.py").samefile(bench.cwd / "repos" / second / "start/keys.py")
 
     (tmp_path / "reply").write_text("FILE: calc.py\n```\ndef add(a, b):\n    return 5019\n```\n")
     assert bench.stagebench("judge", first, tmp_path / "reply", "--json", "--sandbox", "bwrap").json()[

@@ -57,9 +57,9 @@ def test_one_survivor_can_be_tried_again_alone(bench):
     weak = "(price(10, 20), price(40, 20)) == (15, 20)"
     (survivor,) = verified(bench, weak, "--json").json()[0]["strength"]["survivors"]
     alone = ["--case", "tickets", "--mutant", survivor["id"]]
-    assert "0 of 1 mutants were stopped" in verified(bench, weak, *alone).stdout
+    assert "0 of 1 mutant was stopped" in verified(bench, weak, *alone).stdout
     done = verified(bench, f"{weak} and price(18, 20) == 20", *alone)
-    assert (done.status, "1 of 1 mutants were stopped" in done.stdout) == (0, True), done.output
+    assert (done.status, "1 of 1 mutant was stopped" in done.stdout) == (0, True), done.output
     assert "tickets has no mutant 0badbeef" in verified(bench, weak, *alone[:-1], "0badbeef").stderr
     assert "needs one --case" in verified(bench, weak, *alone[2:]).stderr
 

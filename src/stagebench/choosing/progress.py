@@ -7,6 +7,7 @@ from collections.abc import Callable
 import numpy
 
 from stagebench.choosing.scheduler import BATCH, RaceScheduler
+from stagebench.counts import counted
 from stagebench.records.result import Record
 from stagebench.reporting.answer import seconds_for, units_still_needed
 from stagebench.reporting.race import Race, reaches
@@ -25,7 +26,7 @@ _words = Words()
 def estimate(race: Race) -> list[str]:
     units, models = len(race.plan.order), len(race.models)
     close = math.ceil(_CLOSE_UNITS * (10 / race.plan.margin) ** 2)
-    groups = f" in {units} groups" if units < len(race.cases) else ""
+    groups = f" in {counted(units, 'group')}" if units < len(race.cases) else ""
     lines = [f"Racing {', '.join(race.models)} on up to {_words.count(len(race.cases), 'case')}{groups}"]
     each = seconds_for(race, dict.fromkeys(race.models, 1))
     basis = "the speeds so far" if each else f"a guess of {_GUESSED_SECONDS} s a case"

@@ -9,6 +9,7 @@ import typer
 
 from stagebench.commands.output import AsJson, BackEnd, CaseIds, complain, print_json, repeated, say
 from stagebench.configuration.suite import current_suite, enclosing_suite
+from stagebench.counts import counted
 from stagebench.errors import UserError
 
 if TYPE_CHECKING:
@@ -151,9 +152,9 @@ def verify(
     if as_json:
         print_json(results)
     else:
-        say(f"{len(checked) - len(unsound)} of {len(checked)} cases are sound on {back_end}")
+        say(f"{len(checked) - len(unsound)} of {counted(len(checked), 'case is', 'cases are')} sound on {back_end}")
         if mutate:
-            say(f"{stopped} of {stopped + survived} mutants were stopped")
+            say(f"{stopped} of {counted(stopped + survived, 'mutant was', 'mutants were')} stopped")
         if survived:
             say("Add a test for each survivor, or give its id and the reason in its case's equivalent.toml")
     raise typer.Exit(1 if unsound or not checked or survived or any(s.stale for s in strengths) else 0)
@@ -162,7 +163,10 @@ def verify(
 def _show_strength(case: str, strength: "Strength") -> None:
     tried = strength.stopped + len(strength.survivors)
     others = {"equivalent": strength.equivalent, "not built": strength.not_built, "not tried": strength.not_tried}
-    counts = [f"{strength.stopped} of {tried} mutants stopped", *(f"{n} {kind}" for kind, n in others.items() if n)]
+    counts = [
+        f"{strength.stopped} of {counted(tried, 'mutant')} stopped",
+        *(f"{n} {kind}" for kind, n in others.items() if n),
+    ]
     lines = [f"{'WEAK' if strength.survivors else 'sound':10}{case} ({', '.join(counts)})"]
     for mutant in strength.survivors:
         lines.append(f"{mutant.id}  {mutant.path}:{mutant.line}  {mutant.kind}")
@@ -182,4 +186,4 @@ def show_verified(result: "Verification") -> None:
     elif result.strength:
         _show_strength(result.case, result.strength)
     else:
-        say(f"sound     {result.case} ({result.judgements} judgements{', cached' if result.cached else ''})")
+        say(f"sound     {result.case} ({counted(result.judgements, 'judgement')}{', cached' if result.cached else ''})")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from stagebench.configuration.matrix import CPU, Matrix, Rig, load_matrix
+from stagebench.counts import counted
 from stagebench.errors import UserError
 from stagebench.sandbox.choice import ready_sandbox
 from stagebench.serving.amd_card import find_amd_card
@@ -108,7 +109,7 @@ def _fit(host: Host, name: str, rig: Rig, path: Path | None) -> Finding:
     facts = [
         weights.quantization,
         f"about {need:.0f} MiB on {'the CPU' if device == CPU else device}",
-        (layers := host.cpu_moe(name, weights)) and f"the experts of {layers} layers in system memory",
+        (layers := host.cpu_moe(name, weights)) and f"the experts of {counted(layers, 'layer')} in system memory",
         weights.sees_images and "text suite only",
     ]
     return "ok", f"{name}: {', '.join(str(fact) for fact in facts if fact)}"

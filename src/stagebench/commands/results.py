@@ -1,11 +1,13 @@
 """Commands about finished runs."""
 
 from pathlib import Path
+from shlex import quote
 from typing import Annotated
 
 import typer
 
 from stagebench.commands.output import AsJson, BackEnd, RunPath, complain, print_json, say
+from stagebench.counts import counted
 from stagebench.errors import UserError, suggest
 
 
@@ -152,7 +154,8 @@ def rejudge(run: RunPath, sandbox: BackEnd = "auto", as_json: AsJson = False) ->
             say(f"{change.model} {change.case} #{change.repetition}: was {change.before}, is now {change.after}")
         for case, reason in left.items():
             say(f"{case} keeps its verdicts, because {reason}")
-        say(f"{sum(case.trials for case in done)} trials were judged again, and {len(changes)} changed")
+        trials = counted(sum(case.trials for case in done), "trial was", "trials were")
+        say(f"{trials} judged again, and {len(changes)} changed")
     raise typer.Exit(1 if left else 0)
 
 
@@ -172,4 +175,5 @@ def defect(
             raise UserError(f'the run has no case "{case}"; {suggest(case, amendment.manifest.cases)}')
         others = {name: why for name, why in amendment.manifest.defective.items() if name != case}
         amendment.change(defective=others if undo else {**others, case: reason.strip()})
-    say(f"{case} {'counts again' if undo else 'is now excluded'}. Write the report again with: stagebench report {run}")
+    state = "counts again" if undo else "is now excluded"
+    say(f"{case} {state}. Write the report again with: stagebench report {quote(str(run))}")

@@ -56,9 +56,7 @@ def source_options(context: typer.Context) -> "SourceOptions":
 def refuse_inside(repository: Path, into: Path) -> None:
     """Unless its user has made a suite there."""
     folder = into.expanduser().resolve()
-    if folder.is_relative_to(repository.expanduser().resolve()) and not suite_at(
-        folder
-    ):
+    if folder.is_relative_to(repository.expanduser().resolve()) and not suite_at(folder):
         raise UserError(
             f"{into} is inside the repository, which stagebench never changes unasked; choose a folder outside it. "
             f"To keep the suite there, first run: stagebench init {shlex.quote(str(into))}"
@@ -169,7 +167,7 @@ def import_(
     series = {case.id: case.marker.get("series", kind) for case in cases}
     for group, count in Counter(series.get(case, kind) for case in faults).items():
         sound = sum(fault is None and series.get(case, kind) == group for case, fault in faults.items())
-        say(f"{group}: {sound} of {count} are sound")
+        say(f"{group}: {sound} of {counted(count, 'is', 'are')} sound")
     unsound = sum(map(bool, faults.values()))
     say(f"Imported {counted(len(faults), 'new case')} into {suite.root}; {unsound} marked defective")
     raise typer.Exit(0 if len(faults) > unsound or (not faults and (suite.bench_tests / kind).exists()) else 1)

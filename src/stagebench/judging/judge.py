@@ -9,6 +9,7 @@ from typing import Self
 from stagebench.cases.case import Case
 from stagebench.cases.material import Tree, encode_tree, under
 from stagebench.causes import Cause
+from stagebench.counts import counted
 from stagebench.errors import ToolError
 from stagebench.judging.baseline import REFERENCE_SECONDS, Baseline, StageBaseline
 from stagebench.judging.project_tests import ProjectTests, changes_only
@@ -106,7 +107,7 @@ class Judge:
             if missed := [name for name, yes in answers.items() if not yes]:
                 raise StageFailed(
                     shell.limit_met or Cause.CHECKS_FAILED,
-                    f"{len(missed)} of {len(answers)} checks said no",
+                    f"{len(missed)} of {counted(len(answers), 'check')} said no",
                     tests=missed,
                 )
             self.learned[stage] = StageBaseline(seconds=shell.seconds_used)

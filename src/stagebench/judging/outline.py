@@ -42,7 +42,7 @@ class DryJudge(AbstractContextManager["DryJudge"]):
         self._add(stage)
         if len(steps) != self._case.marker.steps or not all(isinstance(checks, dict) and checks for checks in steps):
             raise UserError(
-                f"the stage {stage} needs a table of named commands for each of {self._case.marker.steps} step(s)"
+                f"the stage {stage} needs a table of named commands for each step, and it has {self._case.marker.steps}"
             )
         self.hidden_used |= set(self._case.hidden)
 

@@ -39,11 +39,15 @@ class MbppProblem(Problem):
 def humaneval_cases(source: Path, say: Callable[[str], None] = lambda words: None) -> Iterator[NewCase]:
     problems = read_rows(source, HumanEvalProblem)
     if extra := sum(len(problem.plus_input) for problem in problems):
-        say(f"This is HumanEval+: its {extra:,} extra inputs are judged too.")
+        say(f"This is HumanEval+: {_also_judged(extra)}")
     if any("import numpy" in problem.test and not problem.has_inputs for problem in problems):
         say("These tests need NumPy, which the judge lacks. For HumanEval+, import EvalPlus's HumanEvalPlus.jsonl.gz.")
     for problem in problems:
         yield _humaneval_plus_case(problem) if problem.has_inputs else _plain_case(problem)
+
+
+def _also_judged(inputs: int) -> str:
+    return f"its {inputs:,} extra {'input is' if inputs == 1 else 'inputs are'} judged too."
 
 
 def mbpp_cases(source: Path, say: Callable[[str], None] = lambda words: None) -> Iterator[NewCase]:
@@ -51,7 +55,7 @@ def mbpp_cases(source: Path, say: Callable[[str], None] = lambda words: None) ->
         problems = read_rows(source, MbppProblem)
     except UserError as error:
         raise UserError(f"{error}\nThe file to import is EvalPlus's MbppPlus.jsonl.gz.") from None
-    say(f"This is MBPP+: its {sum(len(problem.plus_input) for problem in problems):,} extra inputs are judged too.")
+    say(f"This is MBPP+: {_also_judged(sum(len(problem.plus_input) for problem in problems))}")
     for problem in problems:
         yield NewCase(
             id=slug(problem.task_id),

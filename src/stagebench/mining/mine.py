@@ -38,7 +38,9 @@ class Mining:
         head = source.run_head(traced=source.command.language == "python")
         miner, self._reported = Miner(source, head, with_messages=with_messages), set(head.findings.having("failed"))
         self._places = {commit.id: number for number, commit in enumerate(commits, start=1)}
-        self.work.status = lambda: f"{counted(self.kept, 'case')}, and {self.rejected.total()} commits rejected"
+        self.work.status = lambda: (
+            f"{counted(self.kept, 'case')}, and {counted(self.rejected.total(), 'commit')} rejected"
+        )
         for left in self._writer.unverified(FAMILY):  # by a command that was killed
             self._settle(left, left)
         candidates = miner.candidates(commits, lambda case: self._writer.has(case, FAMILY), self._take)

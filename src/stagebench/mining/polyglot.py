@@ -7,6 +7,7 @@ from pathlib import Path
 
 from stagebench.cases.material import as_text, read_tree
 from stagebench.configuration.files import read_text
+from stagebench.counts import counted
 from stagebench.errors import UserError
 from stagebench.mining.change import is_test
 from stagebench.mining.command import TestCommand
@@ -24,7 +25,8 @@ def polyglot_cases(source: Path, say: Callable[[str], None]) -> Iterator[NewCase
     for track in tracks:
         exercises = sorted(path for path in (track / "exercises/practice").iterdir() if path.is_dir())
         if track.name not in _RUNNERS:
-            say(f"Skipping the {len(exercises)} {track.name} exercises: their tools are not in the judge filesystem")
+            skipped = counted(len(exercises), f"{track.name} exercise")
+            say(f"Skipping the {skipped}: that language's tools are not in the judge filesystem")
             continue
         for exercise in exercises:
             try:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from stagebench.counts import counted
 from stagebench.errors import UserError, suggest
 from stagebench.records.base import Frozen
 from stagebench.records.manifest import CaseManifest
@@ -85,7 +86,8 @@ def compare(results: Results, first: str, second: str, scope: str | None = None)
     if raced and count and (field := field_of(results, wanted)) and {first, second} <= set(field.race.models):
         # A race stops because of its results, which the plain test does not allow for.
         p_value = field.race.p_value(ahead, second if ahead == first else first)
-    lead = f"{ahead} leads by {100 * abs(pairing.gain):.0f} points" if pairing.gain else "the two are level"
+    points = counted(round(100 * abs(pairing.gain)), "point")
+    lead = f"{ahead} leads by {points}" if pairing.gain else "the two are level"
     if ours.outstanding or theirs.outstanding or ours.scores.keys() != theirs.scores.keys() or not count:
         so_far = f"{lead} so far, but " if count else ""
         result, reason = "incomplete", f"{so_far}the two have not both been judged on every planned case"

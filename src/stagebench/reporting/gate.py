@@ -70,7 +70,8 @@ def gate(run: StoredRun, settings: GateSettings, baseline: StoredRun | None = No
         for check in Standing(row, entries, Tally([]), partial=False).failed_checks:
             result.add(Exit.MET, f"{row.name} is provisional: {check.detail}")
         if entries and (missing := suite - {entry.record.case for entry in entries}):
-            words = f"{row.name} was planned on {len(suite) - len(missing)} of the suite's {len(suite)} cases"
+            cases = counted(len(suite), "case")
+            words = f"{row.name} was planned on {len(suite) - len(missing)} of the suite's {cases}"
             result.add(Exit.INCOMPLETE if settings.whole_suite else Exit.MET, words)
     for floor in settings.floors:
         _apply_floor(result, run, records, floor)
@@ -166,7 +167,7 @@ def _against_baseline(result: GateResult, run: StoredRun, baseline: StoredRun, *
                 failures.append((not stable, score, f"{words} ({last.failure_class}{', stable' if stable else ''})"))
     result.new_failures = [words for _, _, words in sorted(failures)]
     if strict and failures:
-        result.add(Exit.BELOW, f"{len(failures)} new failure(s), and the gate is strict")
+        result.add(Exit.BELOW, f"{counted(len(failures), 'new failure')}, and the gate is strict")
     return pairs
 
 
@@ -178,15 +179,15 @@ def _judge_drops(result: GateResult, pairs: Pairs, max_drop: float | None) -> No
         smallest = pairing.smallest_drop(level)
         reach = "too few cases for any drop to show"
         if smallest is not None:
-            reach = f"the smallest drop that this run could show is {100 * smallest:.0f} points"
+            reach = f"the smallest drop that this run could show is {counted(round(100 * smallest), 'point')}"
         if name in fallen:
             result.add(Exit.BELOW, f"{name} fell beyond noise: {figures} (p = {pairing.p_drop:.2g})")
         elif pairing.drop >= _LARGE_DROP:
-            settle = f"about {pairing.cases_to_settle(level)} cases would settle it"
+            settle = f"about {counted(pairing.cases_to_settle(level), 'case')} would settle it"
             result.inconclusive.append(f"{name}: {figures}, which noise could explain; {reach}, and {settle}")
         else:
             result.add(Exit.MET, f"{name}: {figures}, {'no drop beyond noise; ' if smallest else ''}{reach}")
         if max_drop is not None and 100 * pairing.drop > Fraction(str(max_drop)):
             result.add(
-                Exit.BELOW, f"{name} fell by {float(100 * pairing.drop):.1f} points, and {max_drop:g} are allowed"
+                Exit.BELOW, f"{name} fell by {float(100 * pairing.drop):.1f} points, and the limit is {max_drop:g}"
             )

@@ -3,6 +3,7 @@
 import tomllib
 from functools import cache
 from pathlib import Path
+from string import Formatter
 
 LANGUAGES = ("en", "es")
 UNKNOWN = "–"
@@ -13,13 +14,24 @@ def phrases() -> dict[str, list[str]]:
     return tomllib.loads((Path(__file__).with_name("templates") / "words.toml").read_text(encoding="utf-8"))
 
 
+class _Formatter(Formatter):
+    """In a phrase, {count:row|rows} is the number with the words that fit it."""
+
+    def format_field(self, value: object, spec: str) -> str:
+        one, bar, many = spec.partition("|")
+        return f"{value} {one if str(value).lstrip('+-') == '1' else many}" if bar else format(value, spec)
+
+
+_FORMATTER = _Formatter()
+
+
 class Words:
     def __init__(self, language: str = "en") -> None:
         self.language = language
         self._index = LANGUAGES.index(language)
 
     def __call__(self, key: str, **values: object) -> str:
-        return phrases()[key][self._index].format(**values)
+        return _FORMATTER.format(phrases()[key][self._index], **values)
 
     def each(self, keys: str) -> list[str]:
         return [self(key) for key in keys.split()]

@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 from stagebench.causes import Cause
 from stagebench.configuration.cache import cache_dir
 from stagebench.configuration.matrix import Matrix
+from stagebench.counts import counted
 from stagebench.errors import Unmeasured, UserError
 from stagebench.records.base import digest
 from stagebench.records.manifest import ModelManifest, Serving
@@ -247,7 +248,7 @@ class ServerPool:
         if wanted and serving.context and serving.context < wanted:
             self._say(f"{name} has a context of {serving.context}, not the {wanted} that its entry asks for")
         if serving.cpu_moe:
-            self._say(f"{name} keeps the experts of {serving.cpu_moe} layers in system memory")
+            self._say(f"{name} keeps the experts of {counted(serving.cpu_moe, 'layer')} in system memory")
         dropped = serving.compatibility and serving.compatibility.drops_tools
         for check in serving.compatibility.checks if serving.compatibility else []:
             if not check.passed:

@@ -1,6 +1,7 @@
 """The manifest of a new run, and whether it may continue an earlier one."""
 
 import json
+import shlex
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
@@ -100,10 +101,9 @@ def continued(earlier: Manifest, new: Manifest, folder: Path) -> Manifest:
             f"{folder} cannot be resumed, because since it began:{listed}\nUndo that, or use another --run-dir."
         )
     if judges := list(_judge_changes(earlier, new)):
+        again = shlex.join(["stagebench", "rejudge", str(folder)])
         listed = "".join(f"\n  {change}" for change in judges[:20])
-        raise UserError(
-            f"{folder} cannot be resumed, because since it began:{listed}\nRun first: stagebench rejudge {folder}"
-        )
+        raise UserError(f"{folder} cannot be resumed, because since it began:{listed}\nRun first: {again}")
     served = {name: {"serving": m.serving, "team_serving": m.team_serving} for name, m in earlier.models.items()}
     models = {name: model.model_copy(update=served.get(name)) for name, model in new.models.items()}
     # A run keeps the protocol that it began with, even if its family has since gained a ladder.

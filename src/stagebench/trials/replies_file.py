@@ -11,6 +11,7 @@ from stagebench.cases.case import Case
 from stagebench.cases.episode import SUBMIT, Call
 from stagebench.configuration.files import read_text
 from stagebench.configuration.validation import Settings, parse
+from stagebench.counts import counted
 from stagebench.errors import UserError
 from stagebench.judging.case_test import CaseTest
 from stagebench.judging.rounds import RunRound
@@ -61,7 +62,7 @@ def read_replies(path: Path, case: Case, finish_reason: str = "stop") -> list[Tu
     # No reply is asked for after one that was cut short.
     if len(turns) > wanted or (len(turns) < wanted and finish_reason not in NO_ANSWER):
         raise UserError(
-            f"{path}: {case.id} takes {wanted} {'reply' if wanted == 1 else 'replies'}, and the file has {len(turns)}; "
+            f"{path}: {case.id} takes {counted(wanted, 'reply', 'replies')}, and the file has {len(turns)}; "
             f"`stagebench prompt {case.id}` shows what is asked"
         )
     return turns
@@ -118,7 +119,8 @@ def _solve(case: Case, turns: Sequence[Turn], finish_reason: str, sandbox: Sandb
             f"a call of {SUBMIT} that it accepts" if hasattr(case.marker.episode, SUBMIT) else "a reply in plain text"
         )
         if played.malformed_calls:
-            ending += f"; {played.malformed_calls} of {played.calls} calls had an unknown tool or wrong arguments"
+            calls = counted(played.calls, "call")
+            ending += f"; {played.malformed_calls} of {calls} had an unknown tool or wrong arguments"
         unfinished = replace(solution.delivery, contract="no_submission", detail=f"the replies end without {ending}")
         return replace(solution, delivery=unfinished)
     return solution
