@@ -77,7 +77,7 @@ def choose(
         for name in names:
             matrix.require_private(name, f"the code of {repo}")
         if not (folder / MANIFEST).exists():
-            _make_cases(repo, suite, options, back_end, hours, tell)
+            make_cases(repo, suite, options, back_end, hours, tell)
 
     given = [f"--models={matrix.path}", f"--run-dir={folder}", f"--sandbox={back_end}", *context.args]
     given += [*repeated("--model", names), *repeated("--family", family)]
@@ -102,8 +102,14 @@ def choose(
     raise typer.Exit(status or (0 if view.recommendation else 1))
 
 
-def _make_cases(
-    path: Path, suite: Suite, options: "SourceOptions", back_end: str, hours: float | None, tell: Callable[[str], None]
+def make_cases(
+    path: Path,
+    suite: Suite,
+    options: "SourceOptions",
+    back_end: str,
+    hours: float | None,
+    tell: Callable[[str], None],
+    max_cases: int | None = None,
 ) -> None:
     """What an earlier start left in the suite counts towards the numbers that are wanted."""
     from stagebench.cases.scaffold import create_suite
@@ -117,8 +123,13 @@ def _make_cases(
     def present(*families: str) -> int:
         return sum(len(list((suite.bench_tests / family).glob("test_*.py"))) for family in families)
 
+    def room() -> int:
+        return (max_cases or _MINED + _GENERATED) - present("mined", "restore", "repair")
+
     git, ready = Repository(path), ready_sandbox(back_end, tell)
     sourcing.refuse_inside(path, suite.root)
+    if max_cases and room() <= 0:
+        return
     with TimedWork(None, tell) as work:
         (source := Source(git, create_suite(suite.root), options, work.say, work.stop)).open(ready)
         work.status = lambda: "running the tests at HEAD"
@@ -129,9 +140,10 @@ def _make_cases(
         step = Mining(source, work, ready.name) if (share, most) == _MINING else Generation(source, work, 0)
         with work:
             if isinstance(step, Mining):
-                step.run(git.commits(1000), _MINED - present("mined"), with_messages=False)
+                wanted = _MINED - present("mined")
+                step.run(git.commits(1000), min(wanted, room() // 2) if max_cases else wanted, with_messages=False)
             else:
-                step.run(_GENERATED - present("restore", "repair"))
+                step.run(room() if max_cases else _GENERATED - present("restore", "repair"))
         step.finish()
         if work.interrupted:
             break
