@@ -11,7 +11,7 @@ from stagebench.configuration.matrix import load_matrix
 from tests.support.provision import DOCKER_REQUIRED, back_ends
 from tests.support.suites import ROOT, Bench
 
-SIZES = {"existing": 2, "scratch": 2, "realistic": 20, "agentic": 6, "code": 40, "chat": 18, "chained": 1}
+SIZES = {"existing": 2, "scratch": 2, "realistic": 40, "agentic": 6, "code": 40, "chat": 18, "chained": 1}
 REPOSITORY_FAMILIES = ["existing", "scratch", "realistic/small", "realistic/hard"]
 VERIFIED = [("bwrap", family) for family in [*REPOSITORY_FAMILIES, "agentic", "code", "chat", "chained"]]
 if "docker" in back_ends():
@@ -36,7 +36,9 @@ def test_the_families_are_whole():
     families = Counter(case["family"] for case in listed())
     assert families == SIZES
     realistic = Counter((case["language"], case["series"]) for case in listed() if case["family"] == "realistic")
-    assert (len(realistic), set(realistic.values())) == (10, {2})
+    hard = {"python": 7, "javascript": 6, "typescript": 2, "go": 5, "ruby": 5, "rust": 5}
+    small = dict.fromkeys(hard.keys() - {"typescript"}, 2)
+    assert realistic == {(name, "hard"): n for name, n in hard.items()} | {(name, "small"): 2 for name in small}
 
 
 def test_each_repository_case_has_its_mutants_and_a_second_reference():
