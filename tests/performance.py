@@ -1,6 +1,6 @@
 """What the harness costs: python -m tests.performance [NAME...]. docs/performance.md has the method and the figures.
 
-Every model here is scripted. Each figure is a median of three runs or more. The machine should be otherwise idle.
+Every model is scripted, but that of `llama`. The machine should be otherwise idle.
 """
 
 import argparse
@@ -12,10 +12,12 @@ import subprocess
 import sys
 import tempfile
 import time
+import tomllib
 from functools import partial
 from pathlib import Path
 from statistics import median
 
+import requests
 from playwright.sync_api import sync_playwright
 
 from stagebench import cargo, minitest, read_delivery
@@ -29,9 +31,10 @@ from stagebench.records.delivery import Delivery
 from stagebench.sandbox.choice import open_sandbox, ready_sandbox
 from stagebench.sandbox.engine import connect
 from stagebench.sandbox.workspace import ENVIRONMENT
+from stagebench.serving.llama import install_llama
 from tests.support.provision import back_ends, chromium
 from tests.support.scripted import ScriptedServer, text_of
-from tests.support.suites import ROOT, Bench, direct_runner, reference_reply
+from tests.support.suites import ROOT, Bench, direct_runner, reference_reply, wait_for
 from tests.support.synthetic import make_run
 from tests.support.weights import write_gguf
 
@@ -46,7 +49,7 @@ def typical(action):
     return median(seconds(action) for _ in range(3))
 
 
-def compared(ours, theirs, times=3):
+def compared(ours, theirs, times):
     """In turns, so that a machine whose speed drifts is the same machine for both."""
     pairs = [(seconds(ours), seconds(theirs)) for _ in range(times)]
     first, second = map(median, zip(*pairs, strict=True))
@@ -59,6 +62,14 @@ def fresh_run(bench, *arguments):
     done = bench.pytest(*arguments)
     assert done.status in (0, 1), done.output
     assert "unmeasured" not in bench.verdicts().values(), done.output
+
+
+def whole_command(bench, *arguments):
+    """`stagebench run`, with its report."""
+    shutil.rmtree(bench.run, ignore_errors=True)
+    places = f"--models={bench.folder / 'models.toml'}", f"--run-dir={bench.run}", "--sandbox=bwrap"
+    done = bench.stagebench("run", *places, *arguments)
+    assert done.status == 0, done.output
 
 
 def overlap(folder, options):
@@ -80,10 +91,50 @@ def overlap(folder, options):
     fresh_run(bench, *selection)
     judging = median(sum(stage["seconds"] for stage in r["attempts"][0]["stages"]) for r in bench.records())
     pace(2, 2 * judging)
-    whole = typical(partial(fresh_run, bench, *selection, f"--repetitions={options.repetitions}", "-n", "auto"))
+    run = partial(fresh_run, bench, *selection, f"--repetitions={options.repetitions}", "-n", "auto")
+    whole = median(seconds(run) for _ in range(options.times))
     trials = len(bench.records())
     floor = 3 * 2 + trials * 2 * judging
     yield f"{trials} trials, judging {judging:.2f} s each: {whole:.1f} s against {floor:.1f} s, {whole / floor:.2f}x"
+
+
+def llama(folder, options):
+    """The bare client starts the same server with the same arguments, and sends what the run sent."""
+    bench = Bench(folder, shipped=True)
+    noting = f'case "$1" in --model) printf "%s\\n" "$@" > {folder}/arguments; esac'
+    bench.write("llama-server", f'#!/bin/sh\n{noting}\nexec {install_llama(print)} "$@"\n')
+    (folder / "llama-server").chmod(0o755)
+    entry = tomllib.loads((ROOT / "models.toml").read_text())["models"]["smoke"]
+    cases = [case["id"] for case in bench.stagebench("cases", "--json").json() if case["id"].startswith("function-")]
+    bench.models({"smoke": {**entry, "max_tokens": 64, "cases": cases}}, rig={"llama_server": "llama-server"})
+    counts = {"ours": [], "bare": []}
+
+    def bare():
+        arguments = (folder / "arguments").read_text().splitlines()
+        url = f"http://127.0.0.1:{arguments[arguments.index('--port') + 1]}"
+        with subprocess.Popen([folder / "llama-server", *arguments], stderr=subprocess.DEVNULL) as server:
+            wait_for(lambda: is_healthy(url))
+            for attempt in sorted(bench.run.glob("trials/*/*/*/attempt-1")):
+                saved = json.loads((attempt / "replies/reply-1.json").read_text())
+                messages = [{"role": "user", "content": (attempt / "prompt.txt").read_text()}]
+                body = {**saved["sent"], "messages": messages, "stream": True}
+                lines = requests.post(f"{url}/v1/chat/completions", json=body, timeout=600).text.splitlines()
+                last = json.loads([line for line in lines if line.startswith("data: {")][-1][6:])
+                counts["ours"].append((saved["usage"]["prompt_tokens"], saved["usage"]["completion_tokens"]))
+                counts["bare"].append((last["usage"]["prompt_tokens"], last["usage"]["completion_tokens"]))
+            server.terminate()
+
+    ours = partial(whole_command, bench, f"--repetitions={-(-6 * options.repetitions // len(cases))}")
+    took = compared(ours, bare, options.times)
+    same = sum(first == second for first, second in zip(*counts.values(), strict=True))
+    yield f"{len(bench.records())} trials: {took}; {same} of {len(counts['bare'])} requests had the same token counts"
+
+
+def is_healthy(url):
+    try:
+        return requests.get(f"{url}/health", timeout=2).ok
+    except requests.ConnectionError:
+        return False
 
 
 RUBY = """ruby -Ilib -Itest -e 'Dir["**/*_test.rb"].each { require "./#{_1}" }'"""
@@ -124,7 +175,7 @@ def judgement(folder, options):
         runner = direct_runner(case, six_stages, ready_sandbox(name, print))
         runner.check_reference(afresh=True)
         storage = f" on {connect().info()['Driver']}" if name == "docker" else ""
-        yield f"{name}{storage}: {compared(partial(judged, runner), bare)}"
+        yield f"{name}{storage}: {compared(partial(judged, runner), bare, options.times)}"
 
 
 INSPECT_TASK = """
@@ -167,15 +218,15 @@ def humaneval(folder, options):
         return file_blocks({"solution.py": next(row["solution"] for row in rows if row["prompt"].strip() in text)})
 
     bench.models({"stored": server.add("stored", stored, concurrency=2)})
-    ours = partial(fresh_run, bench, "-n", "auto")
-    took = typical(ours)
+    ours = partial(whole_command, bench)
+    took = seconds(ours)
     yield f"{list(bench.verdicts().values()).count('passed')} of {len(rows)} passed in {took:.1f} s"
     if options.inspect:
         bench.write("task.py", INSPECT_TASK)
         bench.environment |= {"STORED_BASE_URL": server.url, "STORED_API_KEY": "none"}
         command = [options.inspect, "eval", "task.py", "--model", "openai-api/stored/stored", "--display", "plain"]
         accuracy = re.search(r"accuracy +([0-9.]+)", bench.execute(command).output)[1]
-        yield f"beside inspect_ai (accuracy {accuracy}): {compared(ours, partial(bench.execute, command), 7)}"
+        yield f"beside inspect_ai (accuracy {accuracy}): {compared(ours, partial(bench.execute, command), 5)}"
 
 
 QUICK_CASE = """
@@ -199,7 +250,8 @@ def scale(folder, options):
         assert status == 0
         return time.monotonic() - started, usage.ru_maxrss / 1024
 
-    small, large = ([median(column) for column in zip(*(measured(n) for _ in range(3)), strict=True)] for n in (1, 10))
+    runs = ([measured(repetitions) for _ in range(options.times)] for repetitions in (1, 10))
+    small, large = ([median(column) for column in zip(*own, strict=True)] for own in runs)
     yield f"time {small[0]:.1f} s to {large[0]:.1f} s, {large[0] / small[0]:.1f}x"
     yield f"peak memory {small[1]:.0f} MiB to {large[1]:.0f} MiB, {large[1] / small[1]:.1f}x"
 
@@ -241,12 +293,13 @@ def report(folder, options):
     yield f"10,000 attempts: built in {built:.1f} s, {size:.0f} MB, opens in {opened:.1f} s, a cell in {clicked:.2f} s"
 
 
-BENCHMARKS = {function.__name__: function for function in (overlap, judgement, humaneval, scale, start, reader, report)}
+BENCHMARKS = {each.__name__: each for each in (overlap, llama, judgement, humaneval, scale, start, reader, report)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
-    parser.add_argument("--repetitions", type=int, default=6, help="of each case, in overlap")
+    parser.add_argument("--repetitions", type=int, default=34, help="overlap and llama run six times as many trials")
+    parser.add_argument("--times", type=int, default=3, help="how often the long ones are run")
     parser.add_argument("--humaneval", type=Path)
     parser.add_argument("--inspect", help="the inspect program, installed in an environment of its own")
     given = parser.parse_args()

@@ -30,7 +30,11 @@ def _record_in(test: object) -> Any:
 
 def write_pytest_report(folder: RunFolder, report: dict[str, Any], manifest: Manifest, records: list[Record]) -> None:
     """Lists every planned trial once. Left alone, the plugin calls an interrupted test passed, and omits the rest."""
-    ran = {Trial.model_validate(found).key: test for test in report.get("tests", []) if (found := _record_in(test))}
+    ran = {
+        Trial.model_validate(found).key: json.dumps(test, default=str)  # as text, it takes a fifth of the memory
+        for test in report.get("tests", [])
+        if (found := _record_in(test))
+    }
     summary = {**Counter(map(_outcome, records)), "total": len(records), "collected": len(records)}
     head = {key: value for key, value in report.items() if key != "tests"}
     head |= {"summary": summary, "stagebench": dumped(manifest), "tests": []}  # last, so that its list can be left open
@@ -39,7 +43,8 @@ def write_pytest_report(folder: RunFolder, report: dict[str, Any], manifest: Man
         """A test at a time: the whole text of a large run would be its peak of memory."""
         yield json.dumps(head, default=str).removesuffix("]}")
         for number, record in enumerate(records):
-            test = ran.get(record.key, {"nodeid": trial_folder(record), "lineno": 0, "keywords": []})
+            unrun = {"nodeid": trial_folder(record), "lineno": 0, "keywords": []}
+            test = json.loads(ran.pop(record.key)) if record.key in ran else unrun
             metadata = {**test.get("metadata", {}), "stagebench": dumped(record)}
             entry = {**test, "outcome": _outcome(record), "metadata": metadata}
             yield f"{',' if number else ''}\n{json.dumps(entry, default=str)}"
