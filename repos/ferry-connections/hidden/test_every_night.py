@@ -11,7 +11,7 @@ SPRING, AUTUMN, SUMMER = date(2025, 3, 30), date(2025, 10, 26), date(2025, 6, 10
 DAY = timedelta(days=1)
 
 
-def desk_of(**trips):
+def desk_of(weekdays="mon-sun", exceptions="", **trips):
     """Trips are written `A 01:00, B 02:00 02:10, C 03:00`. S is in Sweden, and the rest in the line's zone."""
     stops = []
     for trip, text in trips.items():
@@ -21,9 +21,10 @@ def desk_of(**trips):
         {
             "ports": "\n".join([*(f"{p},{p},Europe/Mariehamn,15" for p in "ABCD"), "S,S,Europe/Stockholm,15"]),
             "lines": "L,L,Europe/Mariehamn",
-            "calendars": "daily,mon-sun,2025-01-01,2025-12-31",
+            "calendars": f"year,{weekdays},2025-01-01,2025-12-31",
+            "exceptions": exceptions,
             "stops": "\n".join(stops),
-            "trips": "\n".join(f"{trip},L,daily,Tern" for trip in trips),
+            "trips": "\n".join(f"{trip},L,year,Tern" for trip in trips),
             "fares": "\n".join(f"L,{a},{b},1000,500" for a in "ABCDS" for b in "ABCDS" if a < b),
         }
     )
@@ -71,6 +72,21 @@ def test_a_boat_that_leaves_on_the_eve_of_its_service_day_is_on_that_board():
         ("early", SPRING, "03-29T23:30+02"),
     ]
     assert desk.day_board("A", SPRING) == []
+
+
+def test_calendars_name_the_service_day_and_not_the_date_of_leaving():
+    exceptions = f"year,{SPRING + 7 * DAY},remove\nyear,{SPRING + 3 * DAY},add"
+    desk = desk_of("sun", exceptions, early="A 00:30, B 02:00")
+    assert [row for days in range(-2, 15) for row in rows(desk.day_board("A", SPRING + days * DAY))] == [
+        ("early", SPRING, "03-29T23:30+02"),
+        ("early", SPRING + 3 * DAY, "04-02T00:30+03"),
+        ("early", SPRING + 14 * DAY, "04-13T00:30+03"),
+    ]
+
+
+def test_a_crossing_of_several_days_is_on_the_board_when_it_leaves():
+    desk = desk_of(long="A 08:00, B 70:00")
+    assert rows(desk.day_board("A", AUTUMN)) == [("long", AUTUMN, "10-26T08:00+02")]
 
 
 def test_the_screen_shows_a_boat_in_the_repeated_hour():

@@ -207,6 +207,15 @@ def test_the_least_recently_used_result_goes():
     assert [site.is_hit(key) for key in "bca"] == [True, True, False]
 
 
+def test_a_decision_that_is_worked_out_again_has_just_been_used():
+    site = Site(capacity=2)
+    site.flag("a", rules=[{"ends": 50}])
+    site.value("a")
+    site.value("b")
+    site.now = 50
+    assert [site.is_hit(key) for key in "acab"] == [False, False, True, False]
+
+
 @pytest.mark.parametrize("evicted", [False, True])
 def test_a_reference_that_has_been_removed_no_longer_counts(evicted):
     site = Site(capacity=4)

@@ -135,6 +135,8 @@ def test_refusals_change_nothing(office):
     for call, *arguments in [
         (office.cost, "I", on(2), "staff", 5, "A"),
         (office.cost, "J", on(2), "staff", 50, {"A": 1, "B": 1}),
+        (office.cost, "J", on(5, 31), "staff", 50, {"A": 1, "Late": 1}),
+        (office.cost, "J", date(2026, 1, 1), "staff", 50, "A"),
         (office.credit, "C", on(1), "I"),
         (office.credit, "C", on(3), "I", 1001),
         (office.transfer, "T", on(8), "I", "A", "Late"),

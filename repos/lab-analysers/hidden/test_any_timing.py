@@ -42,7 +42,7 @@ class World:
         self.calibrating, self.measuring, self.sending, self.sleeping = [], [], [], []
         self.calibrations, self.measurements, self.accepted, self.peak = [], [], [], 0
         self.samples = {}
-        self.lab = Lab(ASSAYS, [Analyser("one", positions, ("K", "NA"))], self, self, self)
+        self.lab = Lab(ASSAYS, [Analyser("one", positions, ("K", "NA", "CA"))], self, self, self)
         for assay in ("K", "NA"):
             self.lab.load_reagent("one", assay, "lot 7", doses)
 
@@ -353,6 +353,28 @@ async def test_an_order_that_is_added_while_a_report_is_on_its_way(refusals, end
     await world.finish()
     assert world.reported() == [(1, [first.number]), (2, [second.number])]
     assert second.reported
+
+
+@in_a_loop
+async def test_a_report_outlasts_a_long_outage_and_still_backs_off():
+    world = await World().warm_up()
+    order = world.order("S1")
+    await turns()
+    await world.reply(world.measuring, 4.0)
+    pauses = []
+    for _ in range(12):
+        await world.reply(world.sending, NotAccepted("busy"))
+        pauses += world.sleeping[0].about
+        await world.reply(world.sleeping)
+    assert 0 < pauses[0] < pauses[-2] == pauses[-1]
+    await world.finish()
+    assert world.reported() == [(1, [order.number])]
+
+
+@in_a_loop
+async def test_an_assay_that_the_lab_does_not_offer_is_refused_though_an_analyser_could_do_it():
+    with pytest.raises(Refused):
+        World().order("S1", "CA")
 
 
 @in_a_loop
