@@ -6,6 +6,9 @@ import tempfile
 
 ROWS = ["2026-01-31,travel,10.5", "2026-02-01,food,7", "2026-02-28,travel,-0.25", "2026-02-09,Rent,7.00"]
 BAD = ["2026-02-30,food,1", "2026-02-01,food,2", "2026-02-01,food,1.234", "2026-02-01,,1", "2026-02-01,food", "20260201,a,1"]
+ALSO_BAD = ["2026-02-01,food,1,2", "2026-2-1,food,1", "2026-02-01,food,", "2024-02-29,food,-1", '2026-02-01,food,"1,000"',
+            "2025-02-29,food,1", "2026-02-01,food,1x"]
+SIGNED = ["2026-01-01,refund,-1200", "2026-01-01,loan,-5", "2026-01-02,loan,5", "2026-01-02,tea,3", "2026-01-02,tea,3"]
 
 
 def report(rows, *before, after=()):
@@ -27,7 +30,8 @@ def refuses(numbers, *arguments):
 
 
 CHECKS = {
-    "totals": lambda: prints(["Rent: 7.00", "food: 7.00", "travel: 10.25", "total: 24.25"], ROWS),
+    "totals": lambda: prints(["Rent: 7.00", "food: 7.00", "travel: 10.25", "total: 24.25"], ROWS)
+    and prints(["loan: 0.00", "refund: -1200.00", "tea: 6.00", "total: -1194.00"], SIGNED),
     "exact": lambda: prints(
         ["a: 90071992547409931.02", "total: 90071992547409931.02"], ["2026-01-01,a,90071992547409931.01", "2026-01-01,a,0.01"]
     ),
@@ -38,8 +42,9 @@ CHECKS = {
     "order": lambda: prints(
         ["Rent: 7.00", "food: 7.00", "travel: -0.25", "total: 13.75"], ROWS, "--largest-first", after=["--month", "2026-02"]
     ),
-    "largest": lambda: prints(["travel: 10.25", "Rent: 7.00", "food: 7.00", "total: 24.25"], ROWS, "--largest-first"),
-    "bad_rows": lambda: refuses([2, 4, 5, 6, 7], BAD),
+    "largest": lambda: prints(["travel: 10.25", "Rent: 7.00", "food: 7.00", "total: 24.25"], ROWS, "--largest-first")
+    and prints(["tea: 6.00", "loan: 0.00", "refund: -1200.00", "total: -1194.00"], SIGNED, after=["--largest-first"]),
+    "bad_rows": lambda: refuses([2, 4, 5, 6, 7], BAD) and refuses([2, 3, 4, 6, 7, 8], ALSO_BAD),
     "bad_elsewhere": lambda: refuses([6], [*ROWS, "2025-01-01,food,NaN"], "--month", "2026-02"),
 }
 sys.exit(not CHECKS[sys.argv[1]]())
