@@ -26,7 +26,7 @@ def report(
         raise UserError(f'there is no language "{language}"; {suggest(language, LANGUAGES)}')
     if len(runs) == 1 and (runs[0].expanduser() / "decision.json").is_file():
         from stagebench.store.folder import RunFolder
-        from stagebench.tuning.decision import write_tuning_report
+        from stagebench.tuning.report import write_tuning_report
 
         say("\n".join(map(str, write_tuning_report(RunFolder(runs[0]), language, out and out.expanduser()))))
         return

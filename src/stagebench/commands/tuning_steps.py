@@ -1,115 +1,118 @@
-"""What `stagebench tune` does: check the choices, split the cases, tune, and apply."""
+"""What `stagebench tune` does: check the choices, get the cases, tune, and apply."""
 
-import base64
+import math
+import time
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from stagebench.cases.case import named_environment
+from stagebench.commands.choosing import make_cases
 from stagebench.commands.output import say
+from stagebench.commands.running import consent
+from stagebench.commands.sourcing import refuse_inside
+from stagebench.configuration.files import read_text
 from stagebench.configuration.matrix import Matrix
-from stagebench.configuration.suite import Suite
+from stagebench.configuration.suite import Suite, current_suite
 from stagebench.errors import UserError
 from stagebench.mining.command import parse_command
-from stagebench.records.base import digest, dumped
-from stagebench.sandbox.choice import ready_sandbox
-from stagebench.sandbox.layers import with_environment
+from stagebench.mining.source import SourceOptions
+from stagebench.records.agent import AgentConfig
+from stagebench.sandbox.choice import ready_sandbox, set_up_sandbox
 from stagebench.serving.allowance import Allowance
+from stagebench.serving.provision import provision
 from stagebench.solvers.harness import load_agent_config
 from stagebench.store.folder import RunFolder
-from stagebench.trials.jobs import Job, Material, StartTree
+from stagebench.trials.jobs import Job, Material
 from stagebench.trials.pytest_run import run_job
+from stagebench.tuning.closing import file_lines, verdict_lines
 from stagebench.tuning.decision import TuningResult
-from stagebench.tuning.edits import Locks
-from stagebench.tuning.guidance import GuidanceTuner
-from stagebench.tuning.harness import HarnessTuner
-from stagebench.tuning.probes import Planter
+from stagebench.tuning.layout import GUIDANCE_FILE, PLAN, REPLACED
+from stagebench.tuning.outputs import install
+from stagebench.tuning.plan import Choices, begin, require_usable
 from stagebench.tuning.session import Session, TuningSetup
-from stagebench.tuning.split import readable_source, split
-from stagebench.tuning.tune import Tuner, begin, files_of, install, tune
-
-_SHAPES_A_REPLY = {"gguf", "base_url", "model", "sampling", "levels"}
+from stagebench.tuning.tune import INTERRUPTED, Tuning
 
 
 @dataclass(frozen=True)
-class Choices:
-    """The options that a tuning can only be resumed with."""
-
-    kind: str
-    model: str
-    improver: str | None
-    rounds: int
-    plant: str | None
-    repetitions: int
-    lock: list[str] | None
-    cut_cost: bool
+class CaseOrigin:
+    selection: Sequence[str]
+    """pytest's options for the cases."""
+    repo: Path | None
+    into: Path | None
+    max_cases: int | None
+    options: SourceOptions
 
 
-class Tuning:
+class TuneCommand:
     def __init__(
-        self, suite: Suite, matrix: Matrix, choices: Choices, selection: Sequence[str], seed: int, *, apply: bool
+        self, matrix: Matrix, choices: Choices, origin: CaseOrigin, run_dir: Path, against: str | None, *, apply: bool
     ) -> None:
-        """Refuses whatever can be refused without a model. `selection` is pytest's options for the cases."""
-        self._suite, self._matrix, self._choices = suite, matrix, choices
-        self._command = parse_command(choices.plant) if choices.plant else None
-        self._names = matrix.named([choices.model, choices.improver or choices.model])
-        self._original = load_agent_config(matrix, choices.model)
-        self._files = files_of(self._original, choices.kind)
-        self._target = self._own_files() if apply else None
+        """Refuses whatever can be refused without a model or a case."""
+        self._matrix, self._choices, self._origin, self._against, self._apply = matrix, choices, origin, against, apply
+        self._folder, self._entry = RunFolder(run_dir), matrix.where(choices.model)
+        self._resumes = (self._folder.path / PLAN).exists()
+        self._names = matrix.named([name for name in (choices.model, choices.improver, against) if name is not None])
+        own = getattr(matrix.models[choices.model].agent, choices.kind, None)
+        self._own = matrix.resolve(own) if own else None
+        self._original = self._read_original()
+        require_usable(self._folder)
+        if choices.plant:
+            parse_command(choices.plant)
+        if against:
+            load_agent_config(matrix, against)
+        if apply and not own:
+            raise UserError(f"--apply needs a place to write to: give {self._entry} an agent.{choices.kind}")
         for text in choices.lock or []:
-            if not text.strip() or not any(text.lower() in file.lower() for file in self._files.values()):
+            if not text.strip() or not any(
+                text.lower() in file.lower() for file in choices.files_of(self._original).values()
+            ):
                 raise UserError(f'--lock "{text}" matches no line of the {choices.kind}')
-        self._cases = run_job(suite, Job(name="material"), Material, selection)
-        for name in self._names if any(case.private for case in self._cases) else ():
-            matrix.require_private(name, "private cases")
-        self._for_tuning, self._held_out = split(self._cases, seed)
+        if origin.repo:
+            refuse_inside(origin.repo, self._folder.path)
+            for name in self._names:
+                matrix.require_private(name, f"the code of {origin.repo}")
 
-    def run(self, run_dir: Path, back_end: str, budgets: Allowance) -> TuningResult:
-        choices, folder, sandbox = self._choices, RunFolder(run_dir), ready_sandbox(back_end, say)
-        improver = choices.improver or choices.model
-        setup = TuningSetup(self._suite, self._matrix, choices.model, improver, sandbox, choices.repetitions, budgets)
-        ids = [case.id for case in self._for_tuning], [case.id for case in self._held_out]
+    def _read_original(self) -> AgentConfig:
+        """An entry that names no guidance starts from the repository's own."""
+        agent, repo = load_agent_config(self._matrix, self._choices.model), self._origin.repo
+        named = getattr(self._matrix.models[self._choices.model].agent, "guidance", None)
+        if not named and repo and (path := repo.expanduser() / GUIDANCE_FILE).is_file():
+            say(f"The guidance is {path}, since {self._choices.model} names none")
+            return agent.model_copy(update={"guidance": read_text(path)})
+        return agent
+
+    def run(self, back_end: str, budgets: Allowance, hours: float | None, *, yes: bool) -> TuningResult:
+        choices, matrix, folder = self._choices, self._matrix, self._folder
+        (back_end,) = set_up_sandbox([back_end], say, yes=yes)
+        provision(matrix, self._names, consent(yes, say), say)
+        deadline, sandbox = time.monotonic() + 3600 * (hours or math.inf), ready_sandbox(back_end, say)
         with folder.locked():
-            begin(folder, {**self._plan(), "cases": ids})
-            say(f"{len(self._for_tuning)} cases are for tuning, and {len(self._held_out)} are held out")
-            session = Session(folder, setup, say)
-            decision, files = tune(
-                session, choices.kind, self._original, ids, lambda: self._tuner(session), cut_cost=choices.cut_cost
-            )
-        say(f"{'Adopted' if decision.adopted else 'The original stays'}: {decision.reason}")
-        if self._target and decision.adopted:
-            install(files, self._files, self._target, folder.path / "replaced")
-            say(f"Wrote {self._target}; what was there is in {folder.path / 'replaced'}")
-        say(f"The decision, the diff and the report are in {folder.path}")
+            suite = self._suite(back_end, hours)
+            original, sides, search = begin(folder, choices, matrix, self._original, self._cases(suite))
+            setup = TuningSetup(suite, matrix, choices, sandbox, budgets, deadline, self._against)
+            decision, files = Tuning(Session(folder, setup, search, say), original, sides).run()
+            say("\n".join(["", *verdict_lines(decision)]))
+            applied = False
+            try:
+                if self._apply and self._own and decision.adopted and decision.unfinished != INTERRUPTED:
+                    install(files, choices.files_of(original), self._own, folder.path / REPLACED)
+                    applied = True
+            finally:
+                say("\n".join(file_lines(decision, folder.path, self._entry, self._own, applied)))
         return decision
 
-    def _own_files(self) -> Path:
-        model, kind = self._choices.model, self._choices.kind
-        if not (own := getattr(self._matrix.models[model].agent, kind, None)):
-            raise UserError(f"--apply needs a place to write to: give {self._matrix.where(model)} an agent.{kind}")
-        return self._matrix.resolve(own)
+    def _suite(self, back_end: str, hours: float | None) -> Suite:
+        """Once the cases are split, no more are made."""
+        origin = self._origin
+        suite = Suite((origin.into or self._folder.path / "suite").expanduser().absolute())
+        if origin.repo and not self._resumes:
+            make_cases(origin.repo, suite, origin.options, back_end, hours, say, origin.max_cases)
+        return suite if origin.repo or (self._resumes and suite.bench_tests.is_dir()) else current_suite()
 
-    def _plan(self) -> dict[str, Any]:
-        return {
-            **asdict(self._choices),
-            "entries": digest([self._matrix.models[name].model_dump(include=_SHAPES_A_REPLY) for name in self._names]),
-            "original": dumped(self._original),
-            "material": digest([case.fingerprint for case in self._cases]),
-        }
-
-    def _tuner(self, session: Session) -> Tuner:
-        choices, locks, first = self._choices, Locks(self._choices.lock or []), self._for_tuning[0]
-        if choices.kind == "harness":
-            return HarnessTuner(session, locks, choices.cut_cost)
-        (packed,) = run_job(self._suite, Job(name="start"), StartTree, [f"--case={first.id}"])
-        tree, planter = {path: base64.b64decode(data) for path, data in packed.in_base64.items()}, None
-        if any(len(tree.keys() & set(case.paths)) < len(case.paths) / 2 for case in self._for_tuning):
-            session.note(f"the cases seem to come from several repositories; the guidance describes that of {first.id}")
-        if self._command:
-            sandbox = session.setup.sandbox
-            if first.environment:
-                sandbox = with_environment(sandbox, *named_environment(self._suite, first.environment))
-            planter = Planter(session, self._command, sandbox, first.environment, tree)
-        source = readable_source(tree, self._for_tuning, self._cases)
-        return GuidanceTuner(session, source, locks, choices.rounds, planter)
+    def _cases(self, suite: Suite) -> list[Material]:
+        if not (cases := run_job(suite, Job(name="material"), Material, self._origin.selection)):
+            advice = "The counts above say why" if self._origin.repo else "--repo PATH makes some from a repository"
+            raise UserError(f"{suite.root} has no repository case to tune on. {advice}")
+        for name in self._names if any(case.private for case in cases) else ():
+            self._matrix.require_private(name, "private cases")
+        return cases

@@ -20,19 +20,19 @@ from stagebench.reporting.noise import ALPHA
 
 Vector = NDArray[numpy.float64]
 Mask = NDArray[numpy.bool_]
-_BETS = numpy.array([[0.1], [0.2], [0.35], [0.5], [0.7], [0.9]])
+BETS = numpy.array([[0.1], [0.2], [0.35], [0.5], [0.7], [0.9]])
 _FEWEST_TO_LEAD = 10
 
 
 def _growth(differences: Vector, margin: float) -> Vector:
-    growth: Vector = numpy.log1p(_BETS * ((1 + differences) / (1 - margin) - 1))
+    growth: Vector = numpy.log1p(BETS * ((1 + differences) / (1 - margin) - 1))
     return growth
 
 
 def log_evidence(differences: Vector, margin: float) -> Vector:
     """After each unit, against the hypothesis that the mean difference is minus the margin, or worse."""
     wealth: Vector = numpy.logaddexp.reduce(_growth(differences, margin).cumsum(axis=1), axis=0)
-    return wealth - math.log(len(_BETS))
+    return wealth - math.log(len(BETS))
 
 
 def reaches(differences: Vector, margin: float, bar: float) -> bool:
@@ -87,7 +87,7 @@ class Race:
         (trials := self._records[model, record.case])[record.repetition] = record
         judged = [trial for trial in trials.values() if trial and trial.judged]
         self._waiting[model][place] = any(trial is None for trial in trials.values())
-        facts = [(trial.verdict == "passed", trial.seconds, _cost(trial, self._prices[model])) for trial in judged]
+        facts = [(trial.verdict == "passed", trial.seconds, cost_of(trial, self._prices[model])) for trial in judged]
         self._facts[model][:, place] = numpy.array(facts, float).mean(axis=0) if facts else numpy.nan
         for known in (self._differences, self._covers):
             for pair in [pair for pair in known if model in pair]:
@@ -211,7 +211,7 @@ class Race:
         """How many more it would take, if they went like those so far. None if that would never do it."""
         pair = self.differences(first, second)
         rates, now = _growth(_with_doubt(pair), self.margin).mean(axis=1), _growth(pair, self.margin).sum(axis=1)
-        needed = (self.bar + math.log(len(_BETS)) - now[rates > 0]) / rates[rates > 0]
+        needed = (self.bar + math.log(len(BETS)) - now[rates > 0]) / rates[rates > 0]
         return max(math.ceil(needed.min()), 1) if needed.size else None
 
 
@@ -219,7 +219,7 @@ def _multiple(value: float | None, base: float | None) -> float:
     return math.inf if value is None else value / base if base else value
 
 
-def _cost(record: Record, price: Price | None) -> float | None:
+def cost_of(record: Record, price: Price | None) -> float | None:
     if price is None:
         return 0
     read = [attempt.prompt_tokens for attempt in record.attempts]

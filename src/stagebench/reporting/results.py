@@ -86,7 +86,9 @@ class Row:
 
 
 class Results:
-    def __init__(self, runs: Sequence[StoredRun]) -> None:
+    def __init__(self, runs: Sequence[StoredRun], *, apart: bool = False) -> None:
+        """With `apart`, each run has rows of its own, which bear its name."""
+        self._apart = apart
         self.runs = list({run.file or run.path: run for run in runs}.values())
         self.defective = {case: why for run in self.runs for case, why in run.manifest.defective.items()}
         self.broken = {case: why for run in self.runs for case, why in run.broken_cases.items()}
@@ -102,7 +104,7 @@ class Results:
                 self._add(name, own, run)
         uses = Counter(row.name for row in self.rows)
         for row in self.rows:
-            if uses[row.name] > 1:
+            if uses[row.name] > 1 or apart:
                 row.name = f"{row.name} ({self.label(row.run)})"
 
     @classmethod
@@ -124,7 +126,7 @@ class Results:
         model = run.manifest.models[name]
         rig = run.manifest.rigs.get(model.rig) if model.rig is not None else None
         keys = {entry.record.key for entry in entries}
-        for row in self.rows:
+        for row in () if self._apart else self.rows:
             same = (row.name, row.model.identity, row.rig) == (name, model.identity, rig) and model.identity.stored()
             if same and _same_service(row.model, model) and not any(entry.record.key in keys for entry in row.entries):
                 row.entries += entries

@@ -1,7 +1,7 @@
 """Reading an agent's guidance and its harness folder."""
 
 from collections.abc import Mapping
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from stagebench.cases.material import as_text, read_tree
 from stagebench.configuration.files import read_text
@@ -11,13 +11,15 @@ from stagebench.errors import UserError
 from stagebench.records.agent import AgentConfig
 
 HARNESS_FOLDER = "/tmp/harness"
+DRAFTS = ".*.part"
+"""What a write leaves behind if it is killed."""
 _LARGEST_HARNESS = 2**20
 
 
 def read_harness(folder: Path) -> Mapping[str, str]:
     if not folder.is_dir():
         raise UserError(f"there is no folder {folder}")
-    tree = read_tree(folder)
+    tree = {path: data for path, data in read_tree(folder).items() if not PurePath(path).match(DRAFTS)}
     if sum(map(len, tree.values())) > _LARGEST_HARNESS:
         raise UserError(f"{folder} is larger than the limit of {_LARGEST_HARNESS >> 20} MiB")
     return {

@@ -9,9 +9,11 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from stagebench.cases.case import REFERENCE
 from stagebench.cases.marker import UNVERIFIED
 from stagebench.cases.material import as_text
 from stagebench.cases.prompt import case_prompt
+from stagebench.cases.scaffold import python_name
 from stagebench.errors import UserError
 from stagebench.judging.case_test import CaseTest
 from stagebench.judging.outline import learn_stages
@@ -28,7 +30,7 @@ from stagebench.trials.verification import Verification, verify, verify_by_mutat
 
 
 class Material(Frozen):
-    """What tuning must know of a case. Its answers and hidden tests are here only as fingerprints."""
+    """What tuning must know of a case. No tuner is shown `fixed`: it is what a candidate must not quote."""
 
     id: str
     fingerprint: str
@@ -38,18 +40,36 @@ class Material(Frozen):
     paths: list[str]
     unfixed: dict[str, str]
     answers: list[str]
+    """Fingerprints of the files of its answers and its hidden tests."""
+    fixed: dict[str, str] = {}
+    """The files that its reference changes."""
+    first_fingerprint: str = ""
+    """As the first release made it."""
+    family: str = ""
+    task: str = ""
+    source: str | None = None
+    generated: bool = False
+    functions: list[str] = []
+    test_file: str | None = None
+    """For a mined or generated case, which has one to itself."""
 
 
 def _material(test: CaseTest) -> Material:
-    case = test.case
+    case, file = test.case, Path(inspect.getfile(test.body))
     start = {path: as_text(case.start.get(path, b"")) for path in [*case.files, *case.hidden]}
     secrets = [
         *((p, as_text(data)) for p, data in case.hidden.items()),
         *(f for r in case.references.values() for f in r.items()),
     ]
     return Material(
-        **case.marker.model_dump(include={"id", "position", "private", "environment"}),
+        **case.marker.model_dump(include={"id", "position", "private", "environment", "family", "functions"}),
         fingerprint=digest(test.judge_digest, case.task, case.files),
+        first_fingerprint=digest(test.digests[0], case.task, case.files),
+        task=case.task,
+        source=case.source,
+        generated=case.marker.tree is not None,
+        test_file=str(file) if case.source and file.stem == python_name(case.id) else None,
+        fixed={path: text for path, text in case.references[REFERENCE].items() if text != start.get(path)},
         paths=list(case.start)[:200],
         unfixed={path: text for path in case.files if (text := start[path])},
         answers=[digest(path, text) for path, text in secrets if text != start.get(path)],

@@ -1,5 +1,6 @@
 """Edits, applied by rule. A model proposes them; this code decides what they may touch."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,11 +9,12 @@ from typing import Literal
 from pydantic import BaseModel
 
 from stagebench.cases.marker import check_path
+from stagebench.records.agent import AgentConfig
 
-GUIDANCE_CHARACTERS = 3000
 LOCK_MARK = "[locked]"
 _LARGEST_HARNESS_FILE = 20_000
 _EMPHASIS = "IMPORTANT: "
+_BULLET = re.compile(rf"^(?:\s*[-*+] |\s*{_EMPHASIS})+")
 _ORDER = ("remove", "modify", "strengthen", "add")  # so that room is made before it is needed
 
 
@@ -43,13 +45,27 @@ class Edit(BaseModel):
     text: str = ""
 
 
-def edit_guidance(guidance: str, edits: Iterable[Edit], locks: Locks, room: int, note: Callable[[str], None]) -> str:
+def removed_rules(before: Mapping[str, str], after: Mapping[str, str], *, with_paths: bool) -> list[str]:
+    """The lines of `before` that are gone or reworded. One that has only moved, or is stressed, is still there."""
+
+    def lines(text: str) -> dict[str, str]:
+        bare = AgentConfig(guidance=text).bare_guidance.split("\n")
+        return {" ".join(_BULLET.sub("", line).split()): line.strip() for line in bare if re.search(r"\w", line)}
+
+    removed = []
+    for path, text in before.items():
+        kept = lines(after.get(path, ""))
+        removed += [f"{path}: " * with_paths + line for rule, line in lines(text).items() if rule not in kept]
+    return removed
+
+
+def edit_guidance(
+    guidance: str, edits: Iterable[Edit], allow: Callable[[str, str], None], note: Callable[[str], None]
+) -> str:
+    """`allow` is given the text before and after each edit, and raises InvalidEdit."""
     for edit in sorted(edits, key=lambda edit: _ORDER.index(edit.action)):
         try:
-            edited = _edited(guidance, edit)
-            locks.require_kept(guidance, edited)
-            if len(edited) > max(room, len(guidance)):
-                raise InvalidEdit(f"the guidance would pass {GUIDANCE_CHARACTERS} characters")
+            allow(guidance, edited := _edited(guidance, edit))
         except InvalidEdit as refused:
             note(f"refused to {edit.action} {edit.target or edit.text!r:.80}: {refused}")
         else:

@@ -1,158 +1,186 @@
 """Probe and refine, after Shepard and Albrecht: rounds of single calls that mend a guidance file."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import BaseModel
 
 from stagebench.cases.prompt import render
 from stagebench.deliveries.contract import answer_text
+from stagebench.errors import Unmeasured
+from stagebench.judging.stage import shorten
 from stagebench.mining.git import NoCase
 from stagebench.records.agent import AgentConfig, stamped
-from stagebench.records.reply import CUT_SHORT
+from stagebench.records.reply import Reply
+from stagebench.records.result import Attempt
 from stagebench.solvers.protocol import AttemptContext, keep_transcript
 from stagebench.solvers.structured import Undecodable
-from stagebench.tuning.asking import ask_for, room_for
-from stagebench.tuning.contest import Contest
-from stagebench.tuning.edits import GUIDANCE_CHARACTERS, Edit, Locks, edit_guidance
-from stagebench.tuning.knowledge import hubs, read_modules, static_guidance
-from stagebench.tuning.probes import Planter, Probe, Probes, usable, with_fault
-from stagebench.tuning.session import Session, Stopped
+from stagebench.trials.jobs import Job
+from stagebench.trials.pytest_run import run_job
+from stagebench.tuning.asking import NO_ROOM, ask_for, demanding
+from stagebench.tuning.contest import SEARCH_SHARE, Contest
+from stagebench.tuning.edits import Edit, InvalidEdit, Locks, edit_guidance
+from stagebench.tuning.knowledge import static_guidance
+from stagebench.tuning.layout import GUIDANCE_FILE
+from stagebench.tuning.probes import SOURCE_CHARACTERS, JudgedBy, Probe, ProbeSource
+from stagebench.tuning.session import Contexts, Session, Stopped
 
-PROBES = 10
-_FEWEST_PROBES = 3
-_SOURCE_CHARACTERS = 24_000
-_LISTED_FILES = 100
+GUIDANCE_CHARACTERS = 3000
+_EDITS_PER_DIAGNOSIS, _EDITS_PER_ROUND = 3, 8
+_VERDICT = "verdict.txt"
 
 
 class Diagnosis(BaseModel):
+    reason: str = ""
     grade: Literal["strong", "partial", "missing"]
-    reason: str
-    edits: list[Edit]
+    edits: list[Edit] = []
 
 
 class Consolidation(BaseModel):
     edits: list[Edit]
 
 
-def _stalled(reason: str) -> Stopped:
-    return Stopped("stalled", f"tuning stalled: {reason}")
-
-
 @dataclass(frozen=True)
 class GuidanceTuner:
     session: Session
+    contest: Contest
     source: Mapping[str, str]
     locks: Locks
-    rounds: int
-    planter: Planter | None = None
+    probe_source: ProbeSource
 
-    def enter_candidates(self, contest: Contest) -> None:
-        original, setup = contest.original, self.session.setup
-        locked = self.locks.lines(original.bare_guidance)
+    def __post_init__(self) -> None:
+        self.contest.draft = "static", self._agent(self._static())
 
-        def agent(text: str) -> AgentConfig:
-            name = setup.matrix.models[setup.model].variant_of or setup.model
-            return original.model_copy(update={"guidance": stamped(text, name, original.steps)})
+    def enter_candidates(self) -> None:
+        contest = self.contest
+        # The likeliest winner first, in case the time runs out.
+        contest.enter("refined", self.refined())
+        contest.enter("static", self._agent(self._static()))
+        none = contest.original.model_copy(update={"guidance": ""})
+        contest.enter("none", none, eligible=not self.locks.lines(contest.original.bare_guidance))
 
-        room = GUIDANCE_CHARACTERS - len(agent("").guidance)
-        lines = static_guidance(self.source).splitlines()
-        while lines and len("\n".join([*lines, *locked, ""])) > room:
-            lines.remove(max(lines, key=len))
-        static = "\n".join([*lines, *locked, ""])
-        refined = self._refine(static, room)
-        contest.enter("none", original.model_copy(update={"guidance": ""}), eligible=not locked)
-        contest.enter("static", agent(static))
-        contest.enter("refined", agent(refined))
+    def refined(self) -> AgentConfig:
+        return self.session.search.candidates.get("refined") or self._agent(self._refine(self._static()))
 
-    def _refine(self, guidance: str, room: int) -> str:
-        reports: list[str] = []
-        with self.session.calls(self.session.setup.model) as context:
-            for number in range(1, self.rounds + 1):
-                self.session.say(f"Round {number} of at most {self.rounds}")
-                edits = self._round(number, guidance, reports, lambda name, n=number: context(f"round-{n}/{name}"))  # type: ignore[misc]
-                edited = edit_guidance(guidance, edits, self.locks, room, self.session.note)
-                if edited == guidance:
-                    self.session.note(f"the text was stable in round {number}")
-                    break
-                guidance = edited
-        return guidance
-
-    def _round(
-        self, number: int, guidance: str, reports: list[str], context: Callable[[str], AttemptContext]
-    ) -> list[Edit]:
-        probes = self._probes(number, reports, context("probes"))
-        reports += [probe.report for probe in probes]
-        diagnoses, fault = [], ""
-        for index, probe in enumerate(probes, start=1):
-            try:
-                attempt, passed = self._attempt(f"round-{number}-{index}", probe, guidance, context(f"attempt-{index}"))
-                values: dict[str, Any] = {
-                    "guidance": guidance,
-                    "probe": probe,
-                    "attempt": attempt[-self._room // 2 :],
-                    "passed": passed,
-                }
-                diagnosis = ask_for(Diagnosis, context(f"diagnosis-{index}"), "diagnose.md", **values)
-            except (NoCase, Undecodable) as error:
-                fault = f"{'it could not be planted' if isinstance(error, NoCase) else 'no usable diagnosis'}: {error}"
-                self.session.note(f"probe {index} of round {number} is dropped: {fault}")
-                continue
-            if passed is not None and passed != (diagnosis.grade == "strong"):
-                diagnosis.grade = "strong" if passed else "partial"  # the tests know better
-            self.session.say(f"  probe {index} of {len(probes)}: {diagnosis.grade}")
-            diagnoses.append(diagnosis)
-        if not diagnoses:
-            raise _stalled(f"every probe of round {number} was dropped; for the last, {fault}")
-        if not any(diagnosis.edits for diagnosis in diagnoses):
-            return []
-        try:
-            values = {"guidance": guidance, "diagnoses": diagnoses, "limit": GUIDANCE_CHARACTERS}
-            return ask_for(Consolidation, context("consolidation"), "consolidate.md", **values).edits
-        except Undecodable as error:
-            raise _stalled(f"the model gave no usable edits in round {number}: {error}") from None
+    def _agent(self, text: str) -> AgentConfig:
+        original, model = self.contest.original, self.session.choices.model
+        name = self.session.setup.matrix.models[model].variant_of or model
+        return original.model_copy(update={"guidance": stamped(text, name, original.steps)})
 
     @property
-    def _room(self) -> int:
-        setup = self.session.setup
-        return room_for(setup.matrix.models[setup.model].context, _SOURCE_CHARACTERS)
+    def _limit(self) -> int:
+        """The user's own text is never cut to fit, and always leaves room to add to it."""
+        own = len(self.contest.original.bare_guidance)
+        return max(GUIDANCE_CHARACTERS - len(self._agent("").guidance), own + GUIDANCE_CHARACTERS // 2)
 
-    def _probes(self, number: int, earlier: list[str], context: AttemptContext) -> list[Probe]:
-        def enough(found: Probes) -> None:
-            if (count := len(usable(found.probes, self.source))) < _FEWEST_PROBES:
-                raise Undecodable(f"only {count} probes differ from one another and name a source file")
+    def _static(self) -> str:
+        """The user's guidance, and then what it lacks of the static knowledge, in at most half of the room."""
+        own = self.contest.original.bare_guidance
+        known = static_guidance(self.source).splitlines()
+        lines = [line for line in known if not line or (line not in own and not self._quoted_case(line))]
+        while len("\n".join(lines)) > (self._limit - len(own)) // 2:
+            lines.remove(max(lines, key=len))
+        return "\n\n".join(filter(None, [own, "\n".join(lines).strip()])) + "\n"
 
-        if not (paths := [module.path for module, _, _ in hubs(read_modules(self.source))]):
-            raise _stalled("the repository has no source in a language that can be read")
-        # Each round starts further down the list, so that the rounds together see more of the repository.
-        turn = (number - 1) * PROBES % len(paths)
-        chosen = (paths[turn:] + paths[:turn])[:PROBES]
-        files = {path: self.source[path][: self._room // len(chosen)] for path in chosen}
-        values = {"files": files, "count": PROBES, "earlier": [report[:100] for report in earlier[-2 * PROBES :]]}
+    def _quoted_case(self, text: str) -> str | None:
+        return self.contest.answers.quoted_by({GUIDANCE_FILE: self.contest.original.guidance}, {GUIDANCE_FILE: text})
+
+    def _allow(self, before: str, after: str) -> None:
+        self.locks.require_kept(before, after)
+        if len(after) > max(self._limit, len(before)):
+            raise InvalidEdit(f"the guidance would pass {self._limit} characters")
+        if case := self._quoted_case(after):
+            raise InvalidEdit(f"it quotes the answer of the held-out case {case}")
+
+    def _refine(self, guidance: str) -> str:
+        session = self.session
+        with session.calls(session.choices.model) as contexts:
+            for number in range(1, session.choices.rounds + 1):
+                if number > 1 and session.has_used(SEARCH_SHARE / 2):
+                    session.note(f"time is short, so round {number - 1} was the last")
+                    break
+                session.say(f"Round {number} of at most {session.choices.rounds}")
+                try:
+                    edits = self._round(number, guidance, contexts)
+                except Undecodable as error:
+                    if number == 1:
+                        raise Stopped("stalled", f"tuning stalled: {error}") from None
+                    session.note(f"round {number} changes nothing: {error}")
+                    continue
+                edited = edit_guidance(guidance, edits, self._allow, session.note)
+                if edited == guidance:
+                    session.note(f"the text was stable in round {number}")
+                    break
+                guidance = edited
+                self.contest.draft = "refined", self._agent(guidance)
+        return guidance
+
+    def _round(self, number: int, guidance: str, contexts: Contexts) -> list[Edit]:
+        session, diagnoses, fault = self.session, list[Diagnosis](), ""
         try:
-            return usable(ask_for(Probes, context, "probes.md", enough, **values).probes, self.source)[:PROBES]
+            probes = self.probe_source.probes(number, contexts(f"round-{number}/probes"))
         except Undecodable as error:
-            raise _stalled(f"the model gave no usable probes in round {number}: {error}") from None
+            raise Undecodable(f"the model gave no usable probes in round {number}: {error}") from None
+        for index, probe in enumerate(probes, start=1):
+            try:
+                attempt, passed = self._attempt(probe, guidance, contexts(f"round-{number}/attempt-{probe.name}"))
+                context = contexts(f"round-{number}/diagnosis-{probe.name}")
+                diagnoses.append(self._diagnose(probe, guidance, attempt, passed, context))
+            except (NoCase, Undecodable) as error:
+                fault = f"{'it could not be tried' if isinstance(error, NoCase) else 'no usable diagnosis'}: {error}"
+                session.note(f"probe {index} of round {number} is dropped: {fault}")
+            else:
+                session.say(f"  probe {index} of {len(probes)}: {diagnoses[-1].grade}")
+        if not diagnoses:
+            raise Undecodable(f"every probe of round {number} was dropped; for the last, {fault}")
+        if not (proposed := [edit for diagnosis in diagnoses for edit in diagnosis.edits]):
+            return []
+        words = render("consolidate.md", "tuning", guidance=guidance, diagnoses=diagnoses, limit=self._limit)
+        schema, context = demanding(Consolidation, _EDITS_PER_ROUND), contexts(f"round-{number}/consolidation")
+        try:
+            return ask_for(Consolidation, schema, context, words, session.note).edits
+        except Undecodable as error:
+            session.note(f"the edits of round {number} are used as proposed, for want of a consolidation: {error}")
+            return proposed[:_EDITS_PER_ROUND]
 
-    def _attempt(self, name: str, probe: Probe, guidance: str, context: AttemptContext) -> tuple[str, bool | None]:
-        """The attempt's text, and for a planted probe whether it passed the tests."""
-        faulty = {}
-        if self.planter:
-            faulty = {probe.file: with_fault(probe, self.source)}
-            if len(faulty[probe.file]) > self._room:
-                raise NoCase("its file is too long for one reply")
-            self.planter.plant(name, probe, self.source)
-        paths = list(self.source)[:_LISTED_FILES]
-        messages = context.opening(
-            render("attempt.md", "tuning", guidance=guidance, probe=probe, paths=paths, faulty=faulty)
-        )
-        reply = context.ask(messages)
+    def _attempt(self, probe: Probe, guidance: str, context: AttemptContext) -> tuple[str, bool | None]:
+        """The attempt's text, and whether it passed the tests, if there are any."""
+        task, judge = probe.prepare()
+        messages = context.opening(f"# Guidance for this repository\n\n{guidance}\n{task}")
+        try:
+            reply = context.ask(messages)
+        except Unmeasured as fault:
+            if fault.cause in NO_ROOM:
+                raise NoCase(fault.detail) from None
+            raise
         keep_transcript(context, [*messages, reply.message()])
-        if self.planter is None:
-            return answer_text(reply.text), None
-        self.session.folder.write(f"planted/{name}.md", "" if reply.usage.finish_reason in CUT_SHORT else reply.text)
-        passed = self.session.judge_reply(self.planter.suite, name, self.planter.suite.root / f"{name}.md")
-        if passed is None:
-            raise NoCase("its judgement could not be measured")
-        return answer_text(reply.text), passed
+        return answer_text(reply.text), self._passes(reply, judge, context) if judge else None
+
+    def _passes(self, reply: Reply, judge: JudgedBy, context: AttemptContext) -> bool:
+        journal, session = context.journal, self.session
+        if (verdict := journal.read(_VERDICT)) is None:
+            journal.write("reply.txt", reply.text)
+            path = session.folder.path / journal.folder / "reply.txt"
+            job = Job(name="judge", path=str(path), finish_reason=reply.usage.finish_reason or "stop")
+            options = [f"--case={judge.case}", f"--sandbox={session.setup.sandbox.name}"]
+            (attempt,) = run_job(judge.suite, job, Attempt, options, paths=judge.files)
+            if attempt.verdict == "unmeasured":
+                raise NoCase(f"its judgement could not be measured: {attempt.detail!s:.200}")
+            # An agent changes files itself, so the packaging of this one reply says nothing about the guidance.
+            journal.write(_VERDICT, verdict := attempt.code_verdict or attempt.verdict)
+        return verdict == "passed"
+
+    def _diagnose(
+        self, probe: Probe, guidance: str, attempt: str, passed: bool | None, context: AttemptContext
+    ) -> Diagnosis:
+        room, masked = (
+            self.session.room(self.session.choices.model, SOURCE_CHARACTERS) // 2,
+            self.contest.answers.masked,
+        )
+        shown = {"report": shorten(masked(probe.report), room), "attempt": shorten(masked(attempt), room)}
+        words = render("diagnose.md", "tuning", guidance=guidance, expected=probe.expected, passed=passed, **shown)
+        diagnosis = ask_for(Diagnosis, demanding(Diagnosis, _EDITS_PER_DIAGNOSIS), context, words, self.session.note)
+        if passed is not None and passed != (diagnosis.grade == "strong"):
+            diagnosis.grade = "strong" if passed else "partial"  # the tests know better
+        return diagnosis

@@ -8,7 +8,7 @@ from posixpath import dirname
 
 from stagebench.cases.prompt import render
 from stagebench.languages.syntax import definitions, parse, walk
-from stagebench.mining.change import is_test
+from stagebench.mining.change import is_source, is_test
 
 _ENTRY_PATH = re.compile(r"(^|/)(bin|exe)/|(^|/)(__main__|main|cli|index|server|app|lib)\.\w+$")
 _LISTED = 6
@@ -46,8 +46,10 @@ def hubs(modules: list[Module]) -> list[tuple[Module, int, list[str]]]:
 
 def static_guidance(source: Mapping[str, str]) -> str:
     modules = read_modules(source)
-    code = [module for module in modules if not is_test(module.path)]
-    entries = [m.path for m in code if "main" in m.defines or "__name__" in m.uses or _ENTRY_PATH.search(m.path)]
+    code = [module for module in modules if is_source(module.path)]
+    entries = [
+        m.path for m in code if "main" in m.defines or "__main__" in source[m.path] or _ENTRY_PATH.search(m.path)
+    ]
     tests = Counter(dirname(module.path) or "." for module in modules if is_test(module.path))
     return render(
         "static_guidance.md",
