@@ -76,3 +76,71 @@ test('a file needs an email column', () => {
   assert.throws(() => load('name\nAna\n'), { name: 'CsvError' });
   assert.throws(() => load(''), { name: 'CsvError' });
 });
+
+test('rejected rows are listed in file order, whatever the reason', () => {
+  const { rejected } = load('email,name\nnowhere,A\nb@example.com\nc@example,C\nnowhere,D,extra\n').report;
+  assert.deepEqual(rejected, [
+    { line: 2, reason: 'invalid_email' },
+    { line: 3, reason: 'field_count' },
+    { line: 4, reason: 'invalid_email' },
+    { line: 5, reason: 'field_count' },
+  ]);
+});
+
+/** Repeatable random choices: `below(n)` is a whole number under n, and `pick(list)` is an item. */
+function dice(seed) {
+  let state = Math.imul(seed, 0x9e3779b1);
+  const below = (n) => {
+    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
+    return Math.floor((state / 2 ** 32) * n);
+  };
+  return { below, pick: (list) => list[below(list.length)] };
+}
+
+test('random files give back the rows that they were written from', () => {
+  const pieces = ['a', 'Mill', ' ', ',', '"', '""', '\n', '\r\n', 'é'];
+  const valid = ['ana@example.com', 'Ana@Example.com', ' BO@example.com ', 'bo@example.com', 'cy@example.org'];
+  for (let seed = 1; seed <= 150; seed++) {
+    const { below, pick } = dice(seed);
+    const columns = ['email'];
+    for (const column of ['name', 'company', 'notes', 'phone']) {
+      if (below(4)) columns.splice(below(columns.length + 1), 0, column);
+    }
+    let text = pick(['', '\uFEFF']);
+
+    /** Adds a record, and returns the line on which it starts. */
+    function write(fields) {
+      while (below(4) === 0) text += pick(['\n', '\r\n']);
+      const line = text.split('\n').length;
+      const quoted = (field) => /^"|[,\n]/.test(field) || below(3) === 0;
+      text += fields.map((field) => (quoted(field) ? `"${field.replaceAll('"', '""')}"` : field)).join(',');
+      text += pick(['\n', '\r\n']);
+      return line;
+    }
+
+    write(columns.map((column) => pick([column, column.toUpperCase(), ` ${column} `])));
+    const contacts = new Map();
+    const expected = { created: 0, updated: 0, rejected: [] };
+    for (let count = below(8); count > 0; count--) {
+      const address = below(5) ? pick(valid) : pick(['nowhere', 'a b@example.com']);
+      const words = () => Array.from({ length: below(4) }, () => pick(pieces)).join('');
+      const row = Object.fromEntries(columns.map((column) => [column, column === 'email' ? address : words()]));
+      const extra = below(6) === 0 ? [words()] : [];
+      const line = write([...Object.values(row), ...extra]);
+      if (extra.length > 0 || !valid.includes(address)) {
+        expected.rejected.push({ line, reason: extra.length > 0 ? 'field_count' : 'invalid_email' });
+        continue;
+      }
+      const email = address.trim().toLowerCase();
+      expected[contacts.has(email) ? 'updated' : 'created'] += 1;
+      const contact = contacts.get(email) ?? { email, name: '', company: '', notes: '' };
+      for (const column of ['name', 'company', 'notes']) contact[column] = row[column]?.trim() || contact[column];
+      contacts.set(email, contact);
+    }
+    if (below(2)) text = text.replace(/\r?\n$/, '');
+
+    const { book, report } = load(text);
+    assert.deepEqual(report, expected, JSON.stringify(text));
+    assert.deepEqual(book.all(), [...contacts.values()], JSON.stringify(text));
+  }
+});

@@ -196,3 +196,56 @@ test('the export has every ticket once', () => {
   const lines = desk.exportCsv(AGENT).trimEnd().split('\n').slice(1);
   assert.deepEqual(lines.map((line) => Number(line.split(',')[0])), [...early, ...late].reverse());
 });
+
+test('a cursor that names the view but marks no position is malformed', () => {
+  const desk = openDesk();
+  desk.add(3);
+  for (const key of [undefined, 'ab', { length: 2 }, [], [MORNING, {}], [[], 2], [MORNING, 2, 3, 4, 5, 6]]) {
+    const after = Buffer.from(JSON.stringify({ view: 'recent', key })).toString('base64url');
+    assert.throws(() => desk.list(AGENT, { after }), { name: 'BadRequest' }, JSON.stringify(key));
+  }
+});
+
+/** Repeatable random choices: `below(n)` is a whole number under n, and `pick(list)` is an item. */
+function dice(seed) {
+  let state = Math.imul(seed, 0x9e3779b1);
+  const below = (n) => {
+    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
+    return Math.floor((state / 2 ** 32) * n);
+  };
+  return { below, pick: (list) => list[below(list.length)] };
+}
+
+test('random inboxes page like one sorted list', () => {
+  const priorities = ['low', 'normal', 'high', 'urgent'];
+  const orders = {
+    recent: (a, b) => b.updatedAt - a.updatedAt || b.id - a.id,
+    priority: (a, b) => b.urgency - a.urgency || a.createdAt - b.createdAt || a.id - b.id,
+    due: (a, b) => (a.dueAt ?? 2 * MORNING) - (b.dueAt ?? 2 * MORNING) || a.id - b.id,
+  };
+  for (let seed = 1; seed <= 6; seed++) {
+    const { below, pick } = dice(seed);
+    const desk = openDesk();
+    const shown = [];
+    for (let count = 0; count < 24; count++) {
+      const urgency = below(4);
+      const fields = { priority: priorities[urgency], dueAt: pick([null, MORNING + DAY + 300 * below(5)]) };
+      const [id] = desk.add(1, fields, pick([0, 0, 1, 700]));
+      shown.push({ id, urgency, dueAt: fields.dueAt, createdAt: desk.clock.time, updatedAt: desk.clock.time });
+      desk.add(count === 4 * seed ? 190 + below(20) : below(3), { ...fields, ...SECRET }, 0);
+      if (below(4) === 0) {
+        const batch = shown.filter(() => below(3) === 0);
+        desk.clock.time += below(3);
+        desk.tickets.bulkUpdate(batch.map((ticket) => ticket.id), { status: 'pending' });
+        for (const ticket of batch) ticket.updatedAt = desk.clock.time;
+      }
+    }
+    for (const [view, order] of Object.entries(orders)) {
+      const limit = 3 + below(7);
+      const rest = [...shown].sort(order).map((ticket) => ticket.id);
+      const pages = [];
+      while (rest.length > 0) pages.push(rest.splice(0, limit));
+      assertPages(desk, { view, limit }, pages);
+    }
+  }
+});

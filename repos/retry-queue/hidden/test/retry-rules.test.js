@@ -268,3 +268,10 @@ test('random overlapping calls agree with a ledger kept by the rules', async () 
     for (const call of calls) assert.equal(call.outcome, 'resolved', `seed ${seed}`);
   }
 });
+
+test('a job that is given up joins the end of the dead list', async () => {
+  const { queue } = setUp({ a: failing(), b: failing(), c: failing() }, { maxAttempts: 1 });
+  for (const payload of ['a', 'b', 'c']) queue.add(payload);
+  await queue.runDue();
+  assert.deepEqual(queue.dead.map(({ payload }) => payload), ['a', 'b', 'c']);
+});
