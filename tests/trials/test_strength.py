@@ -70,3 +70,9 @@ def test_a_mutant_that_the_build_refuses_is_not_counted_as_stopped(bench):
     bench.write("bench_tests/test_tickets.py", case.replace("    judge.run(", f"{build}    judge.run("))
     strength = bench.stagebench("verify", "--sandbox", "bwrap", "--mutate", "--json").json()[0]["strength"]
     assert (strength["not_built"], strength["survivors"]) == (1, [])
+
+
+def test_a_mutant_that_hangs_is_stopped_sooner_than_a_model_would_be(bench):
+    """With a model's 30 s, the mutant of the boundary would wake up and pass."""
+    done = verified(bench, "price(10, 20) == 15; import time; time.sleep(25 * (price(18, 20) == 15))", "--json")
+    assert "boundary" not in {mutant["kind"] for mutant in done.json()[0]["strength"]["survivors"]}

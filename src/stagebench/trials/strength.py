@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from difflib import SequenceMatcher
 
 from stagebench.cases.case import REFERENCE, Case
@@ -16,6 +17,8 @@ from stagebench.records.base import Frozen, digest
 from stagebench.trials.answers import as_reply
 
 EQUIVALENT = "equivalent.toml"
+# Many mutants loop for ever. Each still gets ten times the reference's time, but not the floor that protects a model.
+_LEAST_SECONDS = 3
 
 
 class Mutant(Frozen):
@@ -42,6 +45,9 @@ class Strength(Frozen):
 def measure_strength(runner: CaseRunner, most: int, ids: Collection[str] = ()) -> Strength:
     """Of the first `most` mutants, or of those that `ids` names."""
     case, equivalent = runner.case, _recorded_as_equivalent(runner.case)
+    if "seconds" not in case.marker.limits.model_fields_set:
+        limits = case.marker.limits.model_copy(update={"seconds": _LEAST_SECONDS})
+        runner.case = replace(case, marker=case.marker.model_copy(update={"limits": limits}))
     every = sorted(_mutants(case), key=lambda pair: (pair[0].id not in ids, pair[0].id))
     if unknown := sorted(set(ids) - {mutant.id for mutant, _ in every}):
         raise UserError(f"{case.id} has no mutant {', '.join(unknown)}. An id changes when its line does")
