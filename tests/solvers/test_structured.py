@@ -23,6 +23,7 @@ HABITS = [
     'A draft: {"steps": ["no"], "risks": ["no"]}\nBetter:\n{json}',
     f"The schema is {json.dumps(schema_of(Plan))}, so: {{json}}",
     f"{{json}}\nThat fits {json.dumps(schema_of(Plan))}",
+    '{json}\nWith no work to do, I would send {"steps": [], "risks": []}.',
     '{"plan": {json}}',
     "[{json}]",
     '<think>{"steps": ["no"], "risks": []}</think>\n````JSON\r\n{json}\r\n````<|im_end|>',

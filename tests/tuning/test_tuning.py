@@ -100,7 +100,7 @@ def test_at_the_ceiling_it_stops(bench, server):
 
 def test_the_same_score_at_more_cost_keeps_the_original_which_falls_short_of_the_big_model(bench, server):
     small = server.add("m", model(lambda n, text: n == 2, [change("Read everything twice. " * 40)]))
-    stock(bench, 10).models({"m": small, "big": server.add("big", model(lambda n, text: True))})
+    stock(bench, 10).models({"m": small, "big": server.add("big", model(lambda n, text: True), concurrency=2)})
     decision = tune(bench, "harness", "--against=big")
     assert (decision["outcome"], decision["finalist"], decision["wrote"]) == ("kept", None, None)
     assert conditions(decision, "mean_tokens")["change-1"] > conditions(decision, "mean_tokens")["original"]

@@ -144,10 +144,13 @@ def _is_schema(value: dict[str, Any]) -> bool:
 
 
 def _repaired(shape: type[M], text: str) -> M:
-    """Of several answers the last counts, as it does after a draft."""
-    readings = _fitting(shape, objects_in(text, mend=True))
-    if answers := [reading for reading in readings if not isinstance(reading, Undecodable)]:
-        return answers[-1]
+    """Of several answers the last counts, as after a draft. One in the middle of a sentence gives way to any other."""
+    every = list(objects_in(text, mend=True))
+    apart = [found for found in every if not text[: found[0]].rpartition("\n")[2].strip()]
+    for objects in (apart, every):
+        readings = _fitting(shape, objects)
+        if answers := [reading for reading in readings if not isinstance(reading, Undecodable)]:
+            return answers[-1]
     if (key := _list_key(shape)) and not readings:
         with suppress(Undecodable):  # the list without its object
             if isinstance(bare := _exact(text.strip("`").removeprefix("json")), list):
