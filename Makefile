@@ -4,7 +4,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 # Every pytest worker would otherwise compile the library and the cases again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install bench test check lint performance
+.PHONY: install bench test check lint performance soak
 
 install: .venv/installed
 
@@ -28,6 +28,9 @@ lint: .venv/installed-dev
 
 performance: .venv/installed-dev
 	$(BIN)/python -m tests.performance $(ARGS)
+
+soak: .venv/installed-dev
+	$(BIN)/python -m tests.soak $(ARGS)
 
 $(BIN)/pip:
 	scripts/make-venv.sh

@@ -14,7 +14,7 @@ import typer
 import stagebench
 from stagebench.cases.episode import Machine
 from stagebench.cases.marker import CaseMarker, Limits
-from stagebench.commands import app
+from stagebench.commands.command_line import app
 from stagebench.configuration.environment import Environment
 from stagebench.configuration.gate import Floor, GateSettings
 from stagebench.configuration.matrix import Model, Price, Rig

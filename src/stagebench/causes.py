@@ -22,6 +22,11 @@ class Cause(StrEnum):
         """Each HTTP status is a cause of its own, such as http_503."""
         return cls._new_member_(cls, value) if re.fullmatch(r"http_\d+", str(value)) else None  # type: ignore[attr-defined]
 
+    @property
+    def may_pass(self) -> bool:
+        """Whether the same request to the same server could do better later."""
+        return self.blame == "transport" and self not in (Cause.REJECTED, Cause.QUOTA, Cause.FILTERED)
+
     TESTS_FAILED = "tests_failed", "model"
     TESTS_MISSING = "tests_missing", "model"
     BUILD_FAILED = "build_failed", "model"

@@ -14,9 +14,18 @@ class UserError(Exception):
 class Unmeasured(Exception):
     """Something other than the model's answer kept an attempt from being measured."""
 
-    def __init__(self, cause: Cause, detail: str, retries: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        cause: Cause,
+        detail: str,
+        retries: Sequence[str] = (),
+        retry_after: float | None = None,
+        server_answers: bool = False,
+    ) -> None:
+        """`server_answers` says that a greeting got through just after this fault."""
         super().__init__(f"{cause}: {detail}")
         self.cause, self.detail, self.retries = cause, detail, list(retries)
+        self.retry_after, self.server_answers = retry_after, server_answers
 
     @classmethod
     def internal(cls, error: Exception) -> Self:

@@ -81,7 +81,7 @@ def serve(channel: Any, interface: type, target: object, on_close: Callable[[], 
             outcome = "os_error", [error.errno, error.strerror or str(error)]
         except Exception as error:
             fault = error if isinstance(error, Unmeasured) else Unmeasured.internal(error)
-            outcome = "unmeasured", [fault.cause, fault.detail, fault.retries]
+            outcome = "unmeasured", [fault.cause, fault.detail, fault.retries, fault.retry_after, fault.server_answers]
         with suppress(OSError):  # the caller is gone
             channel.send(_encode([number, outcome]))
 

@@ -8,29 +8,17 @@ from collections import Counter
 
 import pytest
 
+from tests.soak import KINDS, soak
 from tests.support.repositories import fixed_half
 from tests.support.suites import RIGHT, ROOT, WRONG, case_in, wait_for
 from tests.support.weights import write_gguf
-
-MANY = """import pytest
-@pytest.mark.official
-@pytest.mark.parametrize("number", [
-    pytest.param(n, marks=pytest.mark.case(
-        f"c{{n}}", family="team", files=["double.sh"], task=f"Case c{{n}}: double it",
-        reference={{"double.sh": "echo $(($1 * 2))"}}
-    )) for n in range({count})
-])
-def test_double(delivery, judge, number):
-    judge.accept(delivery)
-    judge.run("doubles", 'test "$(sh double.sh 21)" = 42')
-"""
 
 
 def scripted(bench, server, count, **rates):
     def model(name):
         return lambda request: RIGHT if random.Random(name + case_in(request)).random() < rates[name] else WRONG
 
-    bench.write("bench_tests/test_many.py", MANY.format(count=count))
+    bench.many_cases(count)
     bench.models({name: server.add(name, model(name)) for name in rates})
 
 
@@ -68,6 +56,12 @@ def test_it_picks_rightly_among_400_cases_survives_a_kill_and_asks_for_nothing_t
     assert "Use strong." in again.stdout
     assert "Certified." in again.stdout
     assert len(again.stdout.splitlines()) < 30
+
+
+@pytest.mark.provisioned
+def test_a_bad_night_ends_as_a_calm_one_does(tmp_path):
+    wrong, summary = soak(tmp_path, cases=6, faults=len(KINDS), seed=1, longest_outage=2)
+    assert wrong == [], summary
 
 
 def test_a_small_suite_still_gets_a_pick_and_says_what_would_settle_it(bench, server):
@@ -135,7 +129,7 @@ def test_what_cannot_work_is_refused_before_any_request(bench, server, entry, op
 
 
 def test_two_models_take_turns_on_one_rig_and_slots_are_recorded(bench):
-    bench.write("bench_tests/test_many.py", MANY.format(count=50))
+    bench.many_cases(50)
     bench.write("llama-server", f'#!/bin/sh\nexec {sys.executable} {ROOT}/tests/support/scripted_llama.py "$@"\n')
     (bench.folder / "llama-server").chmod(0o755)
     for name, parity in (("even", 0), ("odd", 1)):

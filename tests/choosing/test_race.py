@@ -45,6 +45,20 @@ def test_a_certified_pick_is_rarely_wrong_in_the_worst_case(group, stop_every):
     assert wrong <= 0.05 * runs
 
 
+@settings(max_examples=25, derandomize=True, deadline=None, database=None)
+@given(st.integers(0, 10**6), st.sampled_from([0, 5]))
+def test_its_trials_follow_from_the_results_and_not_from_timing_or_restarts(seed, load_seconds):
+    rates, draw = {"a": 0.6, "b": 0.6, "c": 0.5, "d": 0.2}, random.Random(seed)
+    calm = simulated(rates, 120, seed, margin=20, load_seconds=load_seconds).run()
+    # Where loads cost nothing, the models' speeds must not matter either.
+    seconds = {} if load_seconds else {name: draw.uniform(1, 2) for name in rates}
+    rough = simulated(rates, 120, seed, margin=20, load_seconds=load_seconds, seconds=seconds)
+    while rough.run(draw.randint(1, 60), draw.randint(1, 30), draw.shuffle).scheduler.has_work:
+        pass
+    assert sorted(record.key for record in rough.records) == sorted(record.key for record in calm.records)
+    assert rough.certified == calm.certified
+
+
 def test_far_rivals_are_paused_and_a_clear_leader_takes_few_trials():
     race = simulated({"weak": 0.1, "fair": 0.45, "strong": 0.7, "poor": 0.2}).run()
     assert (race.pick, race.certified) == ("strong", True)

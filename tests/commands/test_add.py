@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from typer.testing import CliRunner
 
-from stagebench.commands import app
+from stagebench.commands.command_line import app
 from stagebench.configuration.files import read_toml
 from stagebench.configuration.matrix_file import entry_text
 from stagebench.errors import UserError

@@ -82,11 +82,11 @@ def test_an_edited_environment_is_never_overwritten_and_secrets_are_never_stored
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_command_leaves_a_usable_suite_and_the_same_command_finishes_it(suite, tmp_path, stop):
     repo, code, tests = Repo(tmp_path / "calc"), "", "import calc\ndef test_start():\n    assert calc\n"
-    for number in range(4):
+    for number in range(5):
         repo.commit(f"Add f{number - 1}", {"calc.py": code, "test_calc.py": tests})
         code += f"def f{number}():\n    return {number}\n"
         tests += f"def test_{number}():\n    assert calc.f{number}() == {number}\n"
-    with suite.start_filling("mine", repo) as mining:
+    with suite.start_filling("mine", repo, "--max-cases=3") as mining:
         next(line for line in mining.stdout if "kept" in line)
         mining.send_signal(stop)
         rest = mining.stdout.read()
@@ -94,8 +94,9 @@ def test_a_stopped_command_leaves_a_usable_suite_and_the_same_command_finishes_i
         assert mining.returncode == 130
         assert "Run the same command again" in rest
         assert {case["defective"] for case in suite.listed()} == {None}
-    assert suite.fill("mine", repo).status == 0
+    assert suite.fill("mine", repo, "--max-cases=3").status == 0
     assert [case["defective"] for case in suite.listed()] == [None] * 3
+    assert not list(suite.root.glob(".unfinished*"))
 
 
 def test_minutes_bound_the_command(suite, tmp_path):

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 from typer.testing import CliRunner
 
-from stagebench.commands import app
+from stagebench.commands.command_line import app
 from stagebench.errors import UserError
 from stagebench.reporting.noise import Pairing
 from tests.support.provision import actionlint

@@ -32,11 +32,15 @@ class SimulatedRace:
         self.manifest = Manifest(models=models, race=self.plan)
         self.trials = {(m, c): _trial(m, c) for m in results for unit in order for c in unit}
 
-    def run(self, most=10**9, ahead=10):
+    def note_race(self, race):
+        self.manifest = self.manifest.model_copy(update={"race": race})
+
+    def run(self, most=10**9, ahead=10, shuffle=lambda items: None):
         """As one start of `choose`, which is stopped after so many trials. Items are asked for a little ahead."""
         self.scheduler = scheduler = RaceScheduler(self.plan)
-        scheduler.begin(lambda: self.manifest, self.trials, self.records)
+        scheduler.begin(self, self.trials, self.records)
         while most > 0 and (items := [item for _ in range(ahead) if (item := scheduler.next_item())]):
+            shuffle(items)
             for model, case in items[:most]:
                 self.records.append(
                     record := _record(model, case, self.results[model][case], self.seconds.get(model, 1))
@@ -45,5 +49,5 @@ class SimulatedRace:
                 scheduler.observe(record)
             most -= len(items)
         self.pick = scheduler.race.pick()
-        self.certified = not scheduler.race.uncovered(self.pick)
+        self.certified = bool(self.pick) and not scheduler.race.uncovered(self.pick)
         return self

@@ -71,8 +71,14 @@ class ScriptedServer:
         self.requests, self.headers = [], []
         self.in_flight = self.most_in_flight = 0
         self._lock = threading.Lock()
-        self._http = ThreadingHTTPServer(("127.0.0.1", 0), self._handler())
-        self.url = f"http://127.0.0.1:{self._http.server_port}/v1"
+        self.port = 0
+        self.listen()
+        self.url = f"http://127.0.0.1:{self.port}/v1"
+
+    def listen(self):
+        """After `close`, on the same port again."""
+        self._http = ThreadingHTTPServer(("127.0.0.1", self.port), self._handler())
+        self.port = self._http.server_port
         threading.Thread(target=self._http.serve_forever, args=[0.02], daemon=True).start()
 
     def close(self):

@@ -37,6 +37,19 @@ def test_{name}(delivery, judge):
     judge.run("others", 'test "$(sh double.sh {probe})" = {doubled} || {{ echo "that is not {doubled}"; exit 1; }}')
 """
 
+MANY_CASES = """import pytest
+@pytest.mark.official
+@pytest.mark.parametrize("number", [
+    pytest.param(n, marks=pytest.mark.case(
+        f"c{{n}}", family="team", files=["double.sh"], task=f"Case c{{n}}: double it",
+        reference={{"double.sh": "echo $(($1 * 2))"}}
+    )) for n in range({count})
+])
+def test_double(delivery, judge, number):
+    judge.accept(delivery)
+    judge.run("doubles", 'test "$(sh double.sh 21)" = 42')
+"""
+
 
 def toml(value):
     if isinstance(value, dict):
@@ -138,6 +151,9 @@ class Bench:
         bodies = [TINY_CASE.format(id=id, name=id.replace("-", "_"), task=f"Case {id}: {task}", **values) for id in ids]
         self.write(f"bench_tests/{file}", "import pytest\n" + "\n".join(bodies))
 
+    def many_cases(self, count):
+        self.write("bench_tests/test_many.py", MANY_CASES.format(count=count))
+
     def models(self, entries, **sections):
         lines = [f"{name} = {toml(section)}" for name, section in sections.items()]
         lines += ["[models]", *(f"{json.dumps(name, ensure_ascii=False)} = {toml(e)}" for name, e in entries.items())]
@@ -152,6 +168,12 @@ class Bench:
         return subprocess.Popen(
             self.command(*arguments), cwd=self.cwd, env=self.environment, preexec_fn=_hear_ctrl_c, **quiet
         )
+
+    def start_stagebench(self, *arguments, stdout, stderr=subprocess.STDOUT):
+        """In a process group of its own, as a terminal has it."""
+        words = [sys.executable, "-m", "stagebench", *map(str, arguments)]
+        options = {"cwd": self.cwd, "env": self.environment, "stdout": stdout, "stderr": stderr, "text": True}
+        return subprocess.Popen(words, preexec_fn=_hear_ctrl_c, start_new_session=True, **options)
 
     def execute(self, command):
         done = subprocess.run(

@@ -95,13 +95,25 @@ def test_a_crashed_worker_loses_nothing(bench, server):
     stuck = RIGHT.replace("echo", "sleep 1; echo")
     bench.models({"m": server.add("m", lambda request: stuck if case_in(request) == "a" else RIGHT)})
     bench.environment["RUN_MARK"] = str(bench.folder)
-    with bench.start("-n", "1"):
+    with bench.start("-n", "1") as process:
         wait_for(lambda: saved(bench))
         worker = xdist_worker(bench)
         os.kill(worker, signal.SIGKILL)
+    assert [test["outcome"] for test in bench.report()["tests"]] == ["passed"] * 4
+    assert (process.returncode, len(server.asked())) == (0, 4)
+
+
+def test_a_case_that_crashes_every_worker_is_unmeasured(bench, server):
+    bench.cases("a")
+    crash = (
+        "\n    if any(text == 'echo 4\\n' for text in delivery.files.values()):\n        os._exit(1)\n    judge.accept"
+    )
+    body = (bench.folder / "bench_tests/test_tiny.py").read_text()
+    bench.write("bench_tests/test_tiny.py", "import os\n" + body.replace("\n    judge.accept", crash))
+    bench.models({"m": server.add("m", WRONG)})
+    assert bench.pytest("-n", "1").status == 1
     assert blame(bench.attempt(case="a")) == ("unmeasured", "instrument", "worker_lost")
-    assert [test["outcome"] for test in bench.report()["tests"]] == ["error", "passed", "passed", "passed"]
-    assert (bench.pytest().status, len(server.asked())) == (0, 4)
+    assert len(server.asked()) == 1
 
 
 def test_a_full_disk_stops_the_run_and_loses_nothing(bench, server):

@@ -7,9 +7,10 @@ from stagebench.choosing.scheduler import RaceScheduler
 from stagebench.configuration.matrix import Matrix
 from stagebench.configuration.suite import Suite
 from stagebench.errors import UserError
-from stagebench.records.manifest import Manifest, RaceManifest
+from stagebench.records.manifest import RaceManifest
 from stagebench.records.result import Record, Trial
 from stagebench.trials.pytest_run import PytestRequest, run_quietly
+from stagebench.trials.scheduler import SchedulerView
 
 Say = Callable[[str], None]
 
@@ -32,8 +33,8 @@ def require_comparable(matrix: Matrix, names: Sequence[str], prefer: str) -> Non
 class _AnnouncedRace(RaceScheduler):
     announce: Say | None = None
 
-    def begin(self, manifest: Callable[[], Manifest], trials: Mapping[str, Trial], stored: Iterable[Record]) -> None:
-        super().begin(manifest, trials, stored)
+    def begin(self, run: SchedulerView, trials: Mapping[str, Trial], stored: Iterable[Record]) -> None:
+        super().begin(run, trials, stored)
         if self.announce and self.has_work:
             self.announce("\n".join(estimate(self.race)))
 
@@ -54,7 +55,7 @@ def run_race(suite: Suite, settings: RaceManifest, deadline: float, options: Seq
         run_quietly(suite, request, ["-m", "official", "--tb=no", *options])
         if not hasattr(scheduler, "race"):
             raise UserError(f"{suite.root} has no official case for these models. `stagebench generate` makes some")
-        # Workers are told to stop before their last trials end, and those can put another model in the lead.
+        # xdist replaces only so many crashed workers, and then ends.
         if not (scheduler.has_work and judged) or request.stopped:
             return scheduler.out_of_time and bool(scheduler.contenders)
         announce = None

@@ -4,13 +4,13 @@ import math
 import threading
 import time
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 
 from stagebench.causes import Cause
-from stagebench.records.manifest import Manifest, RaceManifest
+from stagebench.records.manifest import RaceManifest
 from stagebench.records.result import Record, Trial
 from stagebench.reporting.race import Race
-from stagebench.trials.scheduler import Scheduler
+from stagebench.trials.scheduler import Scheduler, SchedulerView
 
 BATCH = 20
 # A model stays loaded until it has generated for this many times as long as it took to load.
@@ -21,25 +21,26 @@ _OF_THE_CASE = (Cause.CONTEXT, Cause.REFERENCE, Cause.SKIPPED, Cause.BODY, Cause
 
 
 class RaceScheduler(Scheduler):
-    """The contender that is furthest behind takes the next batch. The others are paused, and never dropped."""
+    """The race goes in rounds. In each, the contender that is furthest behind in each lane takes a batch.
+
+    A round is chosen only when the last has ended, and is saved before it begins. So the trials of a race follow from
+    its results, and never from the order in which they came, from an outage or from a restart.
+    """
 
     def __init__(self, settings: RaceManifest, deadline: float = math.inf) -> None:
         self.settings, self._deadline = settings, deadline
         self.lock = threading.RLock()
         self._queues: dict[str, deque[str]] = defaultdict(deque)
-        self._loaded: dict[str, str] = {}
-        self._in_flight: Counter[str] = Counter()
-        self._generated: dict[str, list[float]] = defaultdict(list)
+        self._under_way: dict[str, set[object]] = defaultdict(set)
         self._faults: Counter[str] = Counter()
         self._contenders: list[str] | None = None
-        # Neither is taken back within one start, since a trial that was passed over would leave a gap in the order.
         self.absent: list[str] = []
-        self._over = False
+        """It is not taken back within one start, since a trial that was passed over leaves a gap in the order."""
 
-    def begin(self, manifest: Callable[[], Manifest], trials: Mapping[str, Trial], stored: Iterable[Record]) -> None:
-        plan, models = manifest().race, manifest().models
+    def begin(self, run: SchedulerView, trials: Mapping[str, Trial], stored: Iterable[Record]) -> None:
+        plan, models = run.manifest.race, run.manifest.models
         assert plan
-        self._manifest, self._trials = manifest, trials
+        self._run, self._trials = run, trials
         self.race = Race(plan, {name: models[name].price for name in plan.models})
         # Models on one rig take turns. Each that is served elsewhere has a lane to itself.
         self._lanes = {name: f"rig {models[name].rig}" if models[name].local else name for name in plan.models}
@@ -52,6 +53,9 @@ class RaceScheduler(Scheduler):
             elif trial.case in units:
                 self.race.expect(trial)
                 self._left[trial.model][units[trial.case]].append(item)
+        self._turns = {name: turn for name, turn in plan.turns.items() if name in plan.models}
+        for name, (_, end) in self._turns.items():
+            self._queue(name, end)
 
     @property
     def out_of_time(self) -> bool:
@@ -68,70 +72,67 @@ class RaceScheduler(Scheduler):
 
     @property
     def has_work(self) -> bool:
-        waiting = (name for name in self.contenders if self.race.reached(name) < len(self.race.plan.order))
-        return not self.out_of_time and any(waiting)
+        return not self.out_of_time and (self._in_a_round or any(self._left[name] for name in self.contenders))
 
     def next_item(self) -> str | None:
         with self.lock:
-            if self._is_over():
+            if self.out_of_time:
                 return None
-            # Those with cases left, the one furthest behind first.
-            behind = sorted((name for name in self.contenders if self._left[name]), key=self._position)
-            lanes = dict.fromkeys(
-                [*(lane for lane, queue in self._queues.items() if queue), *map(self._lanes.get, behind)]
-            )
-            for lane in sorted(map(str, lanes), key=self._in_flight.__getitem__):
-                if self._queues[lane] or self._refill(lane, behind):
-                    self._in_flight[lane] += 1
-                    return self._queues[lane].popleft()
-            return None
+            if not self._in_a_round:
+                self._begin_round()
+            if not (lanes := [lane for lane, queue in self._queues.items() if queue]):
+                return None
+            lane = min(lanes, key=lambda lane: len(self._under_way[lane]))
+            item = self._queues[lane].popleft()
+            self._under_way[lane].add(self._trials[item].key)
+            return item
 
     def needs(self, trial: Trial) -> bool:
         with self.lock:
-            return not self._is_over() and trial.model not in self.absent
+            return not self.out_of_time and trial.model not in self.absent
 
     def observe(self, record: Record) -> None:
         with self.lock:
-            self._in_flight[self._lanes[record.model]] -= 1
+            name, lane = record.model, self._lanes[record.model]
+            self._under_way[lane].discard(record.key)
             if record.judged:
-                self._faults[record.model] = 0
-                self._generated[record.model].append(record.seconds or 0)
+                self._faults[name] = 0
             elif record.verdict == "unmeasured" and record.last.cause not in _OF_THE_CASE:
-                self._faults[record.model] += 1
-            if self._faults[record.model] >= _MOST_FAULTS and record.model not in self.absent:
-                self.absent.append(record.model)
-            if record.model in self.absent and self._loaded.get(lane := self._lanes[record.model]) == record.model:
-                self._queues[lane].clear()
-            self.race.add(record.model, record)
+                self._faults[name] += 1
+            if self._faults[name] >= _MOST_FAULTS and name not in self.absent:
+                self.absent.append(name)
+                self._queues[lane] = deque(item for item in self._queues[lane] if self._trials[item].model != name)
+            self.race.add(name, record)
             self._contenders = None
 
-    def _is_over(self) -> bool:
-        self._over = self._over or self.out_of_time or not self.contenders
-        return self._over
+    @property
+    def _in_a_round(self) -> bool:
+        return any(self._queues.values()) or any(self._under_way.values())
 
     def _position(self, name: str) -> int:
         return min(self._left[name])
 
-    def _refill(self, lane: str, behind: list[str]) -> bool:
-        own = [name for name in behind if self._lanes[name] == lane]
-        if not own or self._position(own[0]) > self._position(behind[0]) + BATCH:
-            return False
-        name, size = own[0], BATCH
-        if (loaded := self._loaded.get(lane)) in own and loaded != name and (more := self._still_owed(loaded)):
-            name, size = loaded, more
-        elif loaded != name:
-            self._loaded[lane] = name
-            self._generated[name].clear()
-        for unit in sorted(self._left[name])[:size]:
-            self._queues[lane] += self._left[name].pop(unit)
-        return True
+    def _begin_round(self) -> None:
+        behind = sorted((name for name in self.contenders if self._left[name]), key=self._position)
+        horizon = self._position(behind[0]) + BATCH if behind else 0
+        for lane in dict.fromkeys(self._lanes[name] for name in behind if self._position(name) < horizon):
+            own = [name for name in behind if self._lanes[name] == lane]
+            loaded = next((name for name in reversed(self._turns) if self._lanes[name] == lane), None)
+            name = loaded if loaded in own and self._is_owed_more(loaded) else own[0]
+            start = self._turns[name][0] if name == loaded else self._position(name)
+            end = sorted(self._left[name])[:BATCH][-1] + 1
+            self._turns.pop(name, None)
+            self._turns[name] = start, end
+            self._queue(name, end)
+        if behind:
+            self._run.note_race(self.race.plan.model_copy(update={"turns": dict(self._turns)}))
 
-    def _still_owed(self, name: str) -> int:
-        """The units that would make its loading worth while, counting those that are under way."""
-        serving, times = self._manifest().models[name].serving, self._generated[name]
-        if not (serving and serving.load_seconds and sum(times)):
-            return 0
-        pace = sum(times) / len(times)
-        trials = _WORK_PER_LOAD * serving.load_seconds[-1] / pace - len(times) - self._in_flight[self._lanes[name]]
-        per_unit = len(self._trials) / len(self.race.models) / len(self.race.plan.order)
-        return min(max(math.ceil(trials / per_unit), 0), BATCH)
+    def _queue(self, name: str, end: int) -> None:
+        for unit in sorted(unit for unit in self._left[name] if unit < end):
+            self._queues[self._lanes[name]] += self._left[name].pop(unit)
+
+    def _is_owed_more(self, name: str) -> bool:
+        """Its turn has not yet made its loading worth while."""
+        serving = self._run.manifest.models[name].serving
+        load = min(serving.load_seconds, default=0) if serving else 0
+        return 0 < self.race.seconds_on(name, *self._turns[name]) < _WORK_PER_LOAD * load

@@ -10,6 +10,7 @@ import typer
 
 from stagebench.commands import running, sourcing
 from stagebench.commands.output import AsJson, BackEnd, ModelNames, ModelsFile, complain, print_json, repeated, say
+from stagebench.commands.stopping import INTERRUPTED
 from stagebench.configuration.suite import Suite, current_suite, default_models_file
 from stagebench.errors import UserError
 
@@ -87,8 +88,7 @@ def choose(
         if run_race(suite, RaceManifest(margin=margin, prefer=prefer), deadline, given, tell):
             tell("The time is up. Run the same command again to go on.")
     except KeyboardInterrupt:
-        status = sourcing.INTERRUPTED
-        tell("Stopped. Run the same command again to go on.")
+        status = INTERRUPTED
         if not (folder / MANIFEST).exists():
             raise typer.Exit(status) from None
     view = View(Results.load([folder]))
@@ -148,4 +148,4 @@ def make_cases(
         if work.interrupted:
             break
     if work.interrupted:
-        raise sourcing.leave(work, has_cases=False)
+        raise typer.Exit(INTERRUPTED)

@@ -30,6 +30,7 @@ def generate(
     from stagebench.generating.generate import Generation
     from stagebench.mining.git import Repository
     from stagebench.mining.parallel import TimedWork
+    from stagebench.mining.quota import Quota
     from stagebench.mining.source import Source
     from stagebench.sandbox.choice import ready_sandbox, set_up_sandbox
 
@@ -37,7 +38,8 @@ def generate(
     sourcing.refuse_inside(repository, into)
     ready, work = ready_sandbox(set_up_sandbox([sandbox], say)[0], say), TimedWork(minutes, say)
     generation = Generation(Source(git, create_suite(into), options, work.say, work.stop), work, seed)
+    quota = Quota(generation.source, ["restore", "repair"], max_cases)
     with work:
         generation.source.open(ready)
-        generation.run(max_cases)
-    raise sourcing.leave(work, has_cases=generation.finish())
+        generation.run(quota.left)
+    raise sourcing.leave(work, quota, has_cases=generation.finish())

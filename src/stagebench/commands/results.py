@@ -21,6 +21,7 @@ def report(
     from stagebench.reporting.view import View
     from stagebench.reporting.words import LANGUAGES
     from stagebench.reporting.writer import write_report
+    from stagebench.store.layout import COMBINED
 
     if language not in LANGUAGES:
         raise UserError(f'there is no language "{language}"; {suggest(language, LANGUAGES)}')
@@ -31,7 +32,7 @@ def report(
         say("\n".join(map(str, write_tuning_report(RunFolder(runs[0]), language, out and out.expanduser()))))
         return
     results = Results.load(runs)
-    home = results.runs[0].path if len(results.runs) == 1 else results.runs[0].path / "combined"
+    home = results.runs[0].path if len(results.runs) == 1 else results.runs[0].path / COMBINED
     for path in write_report(View(results, language), out.expanduser() if out else home):
         say(str(path))
 
@@ -141,6 +142,7 @@ def rejudge(run: RunPath, sandbox: BackEnd = "auto", as_json: AsJson = False) ->
             complain(f"[{len(done)}/{len(amendment.manifest.cases)}] {done[-1].case}")
 
         options = [f"--sandbox={ready.name}", *workers_for(len(amendment.manifest.cases) // 4)]
+        amendment.folder.withdraw_reports()
         run_job(current_suite(), Job(name="rejudge", path=str(amendment.folder.path)), Rejudged, options, take)
         absent = sorted(set(amendment.manifest.cases) - {case.case for case in done})
         left = dict.fromkeys(absent, "it is not in this suite") | {c.case: c.obstacle for c in done if c.obstacle}

@@ -1,6 +1,7 @@
 """Commands that set a machine up and run the benchmark on it."""
 
 import argparse
+import shlex
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from stagebench.commands import stopping
 from stagebench.commands.output import BackEnd, ModelNames, ModelsFile, repeated, say
 from stagebench.configuration.suite import Suite, current_suite, default_models_file
 from stagebench.errors import UserError
@@ -57,6 +59,8 @@ def run(
         arguments += ["-n", str(workers_wanted(matrix, names))]
     if not any(Path(word.partition("::")[0]).absolute().is_relative_to(suite.bench_tests) for word in given):
         arguments.append(str(suite.bench_tests))
+    if run_dir is None:
+        stopping.advise(f"To go on, run the same command with --run-dir {shlex.quote(str(folder))}")
     request = PytestRequest(summary=False, inherits_selection=True)
     status = run_pytest(suite, request, [*arguments, *given])
     if request.errors:  # from collection, which --tb=no hides

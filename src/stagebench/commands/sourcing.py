@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from stagebench.commands.output import BackEnd, RunPath, say
+from stagebench.commands.stopping import INTERRUPTED
 from stagebench.configuration.suite import suite_at
 from stagebench.errors import UserError, suggest
 
 if TYPE_CHECKING:
     from stagebench.mining.parallel import TimedWork
+    from stagebench.mining.quota import Quota
     from stagebench.mining.source import SourceOptions
 
 RepositoryPath = Annotated[Path, typer.Argument(metavar="REPO")]
@@ -27,7 +29,6 @@ Packages = Annotated[list[str] | None, typer.Option(metavar="NAME", help="A Debi
 Minutes = Annotated[float | None, typer.Option(min=0.01, help="Stop after this long, keeping what is verified.")]
 PromptTokens = Annotated[int, typer.Option(min=1, help="The most that one prompt may hold.")]
 PROMPT_TOKENS = 24_000
-INTERRUPTED = 130
 _SETS = ("humaneval", "mbpp", "polyglot", "swebench")
 
 
@@ -63,12 +64,13 @@ def refuse_inside(repository: Path, into: Path) -> None:
         )
 
 
-def leave(work: "TimedWork", *, has_cases: bool) -> typer.Exit:
-    if work.interrupted or work.out_of_time:
-        work.say(
-            f"{'Stopped' if work.interrupted else 'The time is up'}. Run the same command again to add more cases."
-        )
-    return typer.Exit(INTERRUPTED if work.interrupted else 0 if has_cases else 1)
+def leave(work: "TimedWork", quota: "Quota", *, has_cases: bool) -> typer.Exit:
+    if work.interrupted:
+        return typer.Exit(INTERRUPTED)
+    quota.end()
+    if work.out_of_time:
+        work.say("The time is up. Run the same command again to add more cases.")
+    return typer.Exit(0 if has_cases or quota.made else 1)
 
 
 def mine(
@@ -96,6 +98,7 @@ def mine(
     from stagebench.mining.git import Repository
     from stagebench.mining.mine import Mining
     from stagebench.mining.parallel import TimedWork
+    from stagebench.mining.quota import Quota
     from stagebench.mining.source import Source
     from stagebench.sandbox.choice import ready_sandbox, set_up_sandbox
 
@@ -103,10 +106,11 @@ def mine(
     refuse_inside(repository, into)
     ready, work = ready_sandbox(set_up_sandbox([sandbox], say)[0], say), TimedWork(minutes, say)
     mining = Mining(Source(git, create_suite(into), options, work.say, work.stop), work, ready.name)
+    quota = Quota(mining.source, ["mined"], max_cases)
     with work:
         mining.source.open(ready)
-        mining.run(git.commits(commits), max_cases, with_messages=failure_messages)
-    raise leave(work, has_cases=mining.finish())
+        mining.run(git.commits(commits), quota.left, with_messages=failure_messages)
+    raise leave(work, quota, has_cases=mining.finish())
 
 
 def import_(
@@ -126,6 +130,7 @@ def import_(
     sandbox: BackEnd = "auto",
 ) -> None:
     """Import a published set from your own copy. Unsound cases are listed, and never scored."""
+    from stagebench.cases.marker import UNVERIFIED
     from stagebench.cases.scaffold import create_suite
     from stagebench.commands.cases import show_verified
     from stagebench.mining import humaneval, polyglot, swebench
@@ -170,6 +175,9 @@ def import_(
         say(f"{group}: {sound} of {counted(count, 'is', 'are')} sound")
     unsound = sum(map(bool, faults.values()))
     say(f"Imported {counted(len(faults), 'new case')} into {suite.root}; {unsound} marked defective")
+    if lost := sum(fault == UNVERIFIED for fault in faults.values()):
+        say(f"The sandbox failed on {lost} of those. Run the same command again to verify them.")
+        raise typer.Exit(1)
     raise typer.Exit(0 if len(faults) > unsound or (not faults and (suite.bench_tests / kind).exists()) else 1)
 
 

@@ -22,6 +22,7 @@ DEFAULT_LEVEL = "default"
 HUB_PREFIX = "hf:"
 SMOKE_WEIGHTS = "builtin:smoke"
 CPU = "none"
+_OUTAGE_SECONDS = 900
 _SECTIONS = frozenset({"rig", "rigs", "models"})
 
 # Request fields through which an entry could change the task, the budget or the judging of a reply.
@@ -97,6 +98,7 @@ class Model(Settings):
     idle_seconds: Seconds = 600
     total_seconds: Seconds = 7200
     retries: Annotated[int, Field(ge=0, le=20)] = 3
+    outage_seconds: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
 
     agent: Agent | None = None
     team: Team = Team()
@@ -124,6 +126,13 @@ class Model(Settings):
     @property
     def requests_at_once(self) -> int:
         return max(self.concurrency, self.choose.slots)
+
+    @property
+    def outage_limit(self) -> float:
+        """An entry that wants no retry is not waited for either, unless it says so."""
+        if self.outage_seconds is not None:
+            return self.outage_seconds
+        return _OUTAGE_SECONDS if self.retries else 0
 
     @property
     def ladder(self) -> list[str]:

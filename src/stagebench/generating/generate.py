@@ -8,6 +8,7 @@ from functools import partial
 from itertools import combinations
 
 from stagebench.configuration.files import write_atomically
+from stagebench.errors import Unmeasured
 from stagebench.generating.bytecode import BytecodeTester
 from stagebench.generating.proofs import Prover, Result, sampled_mutations
 from stagebench.generating.repair import repair_case
@@ -36,6 +37,7 @@ class Batch:
     targets: Sequence[Target]
     cases: list[NewCase] = field(default_factory=list)
     dropped: Counter[str] = field(default_factory=Counter)
+    sandbox_failed: bool = False
 
     def attempt(self, family: str, make: Callable[[], NewCase]) -> bool:
         try:
@@ -49,6 +51,7 @@ class Batch:
         return True
 
     def fault(self, error: Exception) -> None:
+        self.sandbox_failed |= isinstance(error, Unmeasured)
         self.dropped[f"{NoCase.of_fault(error)!s:.200}"] += 1
 
 
@@ -111,7 +114,7 @@ class Generation:
                 self.work.say(f"[{self.made.total()}/{max_cases}] {case.family}: {case.marker['title']}")
             ledger.parent.mkdir(exist_ok=True)
             with ledger.open("a") as stream:
-                stream.write(f"{self._name(batch)}\n")
+                stream.write("" if batch.sandbox_failed else f"{self._name(batch)}\n")
             if self.made.total() >= max_cases:
                 return
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from stagebench.cases.marker import UNVERIFIED
 from stagebench.mining.evidence import DO_NOT_RUN
 from stagebench.mining.git import Commit, NoCase
 from stagebench.mining.harvest import summary, verify_cases
@@ -67,7 +68,9 @@ class Mining:
     def _settle(self, place: str, case: str, title: str = "") -> bool:
         if fault := verify_cases(self.source.suite, FAMILY, [case], self.back_end).get(case, "it was not collected"):
             self._writer.remove(case, FAMILY)
-            self._reject(place, NoCase("does not verify", fault))
+            self._reject(
+                place, NoCase("the sandbox failed") if fault == UNVERIFIED else NoCase("does not verify", fault)
+            )
         else:
             self._writer.settle(case, FAMILY, None)
             self.kept, self._in_vain = self.kept + 1, 0

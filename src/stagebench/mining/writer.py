@@ -82,8 +82,7 @@ class CaseWriter:
         draft = folder.with_name(f".{case.id}.part")
         if folder.exists() and not (folder / _UNFINISHED).exists():
             raise UserError(f"{folder} exists, and has no test file; move it away")
-        shutil.rmtree(folder, ignore_errors=True)
-        shutil.rmtree(draft, ignore_errors=True)
+        _discard(folder)
         write_atomically(draft / "task.md", case.task)
         (draft / _UNFINISHED).touch()
         own = () if "tree" in case.marker else (("hidden", case.hidden), ("reference", case.reference))
@@ -136,7 +135,14 @@ class CaseWriter:
         (self._suite.repos / case / _UNFINISHED).touch()
         self.test_file(case, family).unlink()
         drop_files(self._suite.file_store, self._suite.repos / case)
-        shutil.rmtree(self._suite.repos / case)
+        _discard(self._suite.repos / case)
+
+
+def _discard(folder: Path) -> None:
+    """With its draft. It is renamed first, since half a folder without its mark would be taken for the user's."""
+    shutil.rmtree(draft := folder.with_name(f".{folder.name}.part"), ignore_errors=True)
+    if folder.exists():
+        shutil.rmtree(folder.rename(draft))
 
 
 def _literal(value: object, indent: int = 0) -> str:

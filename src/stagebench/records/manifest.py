@@ -55,6 +55,8 @@ class Serving(Frozen):
     """How a model was served, as read back from its server."""
 
     date: str
+    reached: bool = False
+    """The server has been heard from, if only with an error."""
     server: str | None = None
     server_build: str | None = None
     served_weights: str | None = None
@@ -181,6 +183,8 @@ class RaceManifest(Frozen):
     models: list[str] = []
     order: list[list[str]] = []
     """Each unit is a case, or a group of cases."""
+    turns: dict[str, tuple[int, int]] = {}
+    """The units of each model's latest turn, from and up to. The turn that was given last comes last."""
 
     def extended(self, manifest: "Manifest", cases: Collection[str], models: list[str]) -> Self:
         """The order stands, and new units follow it. A new case that shares code with an earlier unit is left out."""

@@ -92,12 +92,17 @@ class Race:
         for known in (self._differences, self._covers):
             for pair in [pair for pair in known if model in pair]:
                 del known[pair]
-        self.__dict__.pop("ranking", None)
+        for cached in ("ranking", "_places"):
+            self.__dict__.pop(cached, None)
 
     def reached(self, model: str) -> int:
         """The units from the start of the order that it has been through."""
         waiting = self._waiting[model]
         return int(self._unit[waiting.argmax()]) if waiting.any() else len(self.plan.order)
+
+    def seconds_on(self, model: str, start: int, end: int) -> float:
+        """Of generation, on these units of the order."""
+        return float(numpy.nansum(self._facts[model][1, (start <= self._unit) & (self._unit < end)]))
 
     def shared(self, *models: str) -> Mask:
         """The cases that all of these were judged on."""
@@ -153,6 +158,10 @@ class Race:
 
         A model that was measured on only a few of its cases comes after those that were not.
         """
+        return sorted(self._places, key=self._places.__getitem__)
+
+    @cached_property
+    def _places(self) -> dict[str, tuple[bool, float, float]]:
         own = {model: self.figures(model, self.shared(model)) for model in self.models}
         measured = [model for model in self.models if own[model].cases]
         enough = min(_FEWEST_TO_LEAD, max((len(own[model].units) for model in measured), default=0))
@@ -163,7 +172,7 @@ class Race:
             worst = min((float(pair.mean()) for pair in pairs if pair.size), default=0)
             return model not in sound, -round(worst, 9), own[model].seconds_per_solution or math.inf
 
-        return sorted(measured, key=place)
+        return {model: place(model) for model in measured}
 
     def preferred(self) -> list[str]:
         """The candidates for the pick, in the order in which they are wanted."""
@@ -188,10 +197,14 @@ class Race:
     def contenders(self, absent: Sequence[str] = ()) -> list[str]:
         """The models that more cases could tell something about. Empty once the pick is certified against the rest."""
         present, wanted = [model for model in self.models if model not in absent], set[str]()
-        for model in self.preferred():
-            if not (rivals := [rival for rival in self.uncovered(model) if rival in present]):
+        # Time breaks a tie for the lead, but must not steer the race, so each of those that are level is a candidate.
+        leaders = [model for model in self.ranking if self._places[model][:2] == self._places[self.ranking[0]][:2]]
+        by_quality = self.plan.prefer == "quality"
+        for model in leaders if by_quality else self.preferred():
+            rivals = [rival for rival in self.uncovered(model) if rival in present]
+            if not (rivals or by_quality):
                 break
-            if model in present and (model == self.ranking[0] or not self.is_far_behind(model)):
+            if rivals and model in present and (model in leaders or not self.is_far_behind(model)):
                 wanted |= {model, *rivals}
         return [model for model in present if model in wanted or not self.ranking]
 

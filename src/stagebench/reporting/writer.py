@@ -11,17 +11,15 @@ from stagebench.reporting.markdown import markdown
 from stagebench.reporting.page import page
 from stagebench.reporting.sections import sections
 from stagebench.reporting.view import View
+from stagebench.store.layout import REPORTS
 
 
 def write_report(view: View, folder: Path, first: Sequence[Section] = ()) -> list[Path]:
     """The JSON is results.json, because report.json is pytest-json-report's."""
     every = [*first, *sections(view)]
-    texts = {
-        "report.html": page(view, [section for section in every if section.key != "trials"]),
-        "report.md": markdown([section for section in every if section.key != "cases"], view.words),
-        "results.json": as_json(view),
-        "attempts.csv": as_csv(view),
-    }
+    html = page(view, [section for section in every if section.key != "trials"])
+    text = markdown([section for section in every if section.key != "cases"], view.words)
+    texts = dict(zip(REPORTS, (html, text, as_json(view), as_csv(view)), strict=True))
     try:
         for name, text in texts.items():
             write_atomically(folder / name, text)

@@ -35,7 +35,12 @@ class Meter:
                 if left is not None and left <= 0:
                     raise Unmeasured(Cause.BUDGET, f"the budget of {name} is used up; raise --max-{name} to go on")
             self._calls += 1
-        reply = call()
+        try:
+            reply = call()
+        except Unmeasured:
+            with self._lock:
+                self._calls -= 1  # or an outage would use the budget up
+            raise
         usage = reply.usage
         if usage.finish_reason in (REPETITION, UNPARSED):  # it ended before the server gave its counts
             usage = usage.model_copy(update={"prompt_tokens": 0, "completion_tokens": usage.max_tokens or 0})

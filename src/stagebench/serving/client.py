@@ -27,6 +27,7 @@ _OVERFLOW = re.compile(r"context[ _](size|length|window)|maximum context|prompt 
 _UNKNOWN_FIELD = re.compile(r"unsupported|not supported|unknown|unrecognized|not (allowed|permitted)|extra", re.I)
 _ECHOED_FIELDS = (*REASONING_FIELDS, "reasoning_details")
 _LONGEST_WAIT = 600
+GREETING, _GREETING_TOKENS = "Reply with the one word: ready", 16
 
 
 def _wait(state: RetryCallState) -> float:
@@ -127,7 +128,7 @@ class Client:
                 reraise=True,
             )(action)
         except TransportFault as fault:
-            raise Unmeasured(fault.cause, fault.detail, retries) from None
+            raise Unmeasured(fault.cause, fault.detail, retries, fault.retry_after) from None
 
     def _complete(self, body: dict[str, Any], limit: int, retries: list[str]) -> Reply:
         body = {**body, self.compatibility.limit_field: limit}
@@ -139,6 +140,20 @@ class Client:
                 "leaked_tokens": [token for token in self.compatibility.leaked_tokens if token in reply.text],
             }
         )
+
+    def is_answering(self) -> bool:
+        """One try at a short request, which tells an outage from a fault that one prompt causes."""
+        request = Request(
+            messages=[{"role": "user", "content": GREETING}], level=self.model.ladder[0], seed=0, budget=0
+        )
+        body = {**self.body(request), self.compatibility.limit_field: _GREETING_TOKENS}
+        try:
+            self.connect().complete(body, _GREETING_TOKENS)
+        except HttpClientError:
+            return True
+        except (TransportFault, Unmeasured):
+            return False
+        return True
 
     def count_by_asking(self, body: dict[str, Any]) -> int | None:
         """The prompt's tokens, from a reply of one token."""

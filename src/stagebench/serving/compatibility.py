@@ -11,11 +11,10 @@ from stagebench.configuration.families import FAMILIES
 from stagebench.errors import Unmeasured
 from stagebench.records.manifest import Check, CheckName, Compatibility
 from stagebench.records.reply import CONTROL_TOKEN, Reply, Request
-from stagebench.serving.client import Client
+from stagebench.serving.client import GREETING, Client
 from stagebench.serving.discovery import LLAMA_SWAP
 from stagebench.serving.endpoint import HttpClientError
 
-_GREETING = "Reply with the one word: ready"
 _PUZZLE = "How many whole numbers from 1 to 600 are divisible by 4 or by 6, but not by 9? Reply with the number only."
 _CODE_WORD = "juniper"
 _FILLER = ("water", "house", "green", "table", "night", "river", "paper", "stone", "light", "small", "bread")
@@ -33,16 +32,26 @@ _BUDGETS = sorted({family.budget for family in FAMILIES.values()})
 _THINKING = re.compile(r"think|reasoning|chat_template_kwargs")
 _BELOW_THINKING_BUDGET = re.compile(r"max_(completion_)?tokens.{0,80}budget|budget.{0,80}max_(completion_)?tokens")
 _NO_TOOLS = re.compile(r"tool|function.call", re.I)
+_FAILED = "the request failed: "
+_LASTING = re.compile("|".join(["HTTP 4", *(f"{cause}:" for cause in Cause if cause.blame == "limit")]))
 _NAME_ENDINGS = re.compile(r"(\.gguf|:latest|:free|-latest|[-@]\d{4}-?\d\d-?\d\d|-\d{4})$")
 
 
-def check_compatibility(client: Client, longest_prompt: int, known: Compatibility | None = None) -> Compatibility:
+def check_compatibility(
+    client: Client, longest_prompt: int, known: Compatibility | None = None, *, patient: bool = False
+) -> Compatibility:
     """`longest_prompt` is in characters. Raises Unmeasured, and finds nothing, if the model is out of reach.
 
-    What is `known` from earlier in the run stands.
+    What is `known` from earlier in the run stands. For a `patient` caller, any fault that may pass is raised.
     """
-    checker = _Checker(client, longest_prompt)
+    checker = _Checker(client, longest_prompt, patient=patient and known is None)
     return checker.complete(known) if known else checker.run()
+
+
+def unanswered(known: Compatibility | None) -> list[CheckName]:
+    """The checks that failed for want of a reply, and not for anything that a reply or a refusal showed."""
+    checks = known.checks if known else []
+    return [c.name for c in checks if c.detail.startswith(_FAILED) and not _LASTING.match(c.detail, len(_FAILED))]
 
 
 def same_model(asked: str, answered: str) -> bool:
@@ -58,48 +67,56 @@ def same_model(asked: str, answered: str) -> bool:
 
 
 class _Checker:
-    def __init__(self, client: Client, longest_prompt: int) -> None:
+    def __init__(self, client: Client, longest_prompt: int, *, patient: bool) -> None:
         self._client = client
+        self._patient = patient
         self._longest_prompt = longest_prompt
         self._ladder = client.model.ladder
         self._replies: list[Reply] = []
         self._budgets = list(_BUDGETS)
 
     def run(self) -> Compatibility:
-        greeting = self._greet()
-        checks: list[tuple[CheckName, Callable[[], tuple[bool, str]]]] = [
-            ("model", lambda: self._model(greeting)),
-            ("sampling", self._sampling),
-            ("prompt", lambda: self._prompt(greeting)),
-            ("levels", self._levels),
-            ("tools", self._tools),
-            ("leaks", self._leaks),
-        ]
-        self._learn(checks=[self._result(name, check) for name, check in checks])
+        checks = self._checks(self._greet())
+        self._learn(checks=[self._result(name, check) for name, check in checks.items()])
         return self._client.compatibility
 
     def complete(self, known: Compatibility) -> Compatibility:
-        """A run of the first release does not say whether a failed check of tools was the server's doing."""
+        """A check that got no reply is made again."""
         self._client.compatibility = known
+        if names := unanswered(known):
+            checks = self._checks(self._greet())
+            self._learn(checks=[self._result(c.name, checks[c.name]) if c.name in names else c for c in known.checks])
+        # A run of the first release does not say whether a failed check of tools was the server's doing.
+        known = self._client.compatibility
         if known.drops_tools is None and any(check.name == "tools" and not check.passed for check in known.checks):
             self._result("tools", self._tools)
         return self._client.compatibility
+
+    def _checks(self, greeting: Reply) -> dict[CheckName, Callable[[], tuple[bool, str]]]:
+        return {
+            "model": lambda: self._model(greeting),
+            "sampling": self._sampling,
+            "prompt": lambda: self._prompt(greeting),
+            "levels": self._levels,
+            "tools": self._tools,
+            "leaks": self._leaks,
+        }
 
     def _result(self, name: CheckName, check: Callable[[], tuple[bool, str]]) -> Check:
         """A fault is a finding only if it comes twice, and the server answers a greeting after each."""
         for _ in range(2):
             try:
                 passed, detail = check()
-                break
-            except HttpClientError as error:
-                passed, detail = False, f"the request failed: {error}"
-                break
-            except Unmeasured as error:
-                passed, detail = False, f"the request failed: {error}"
-                if error.cause.blame == "limit":
+                return Check(name=name, passed=passed, detail=detail)
+            except (HttpClientError, Unmeasured) as error:
+                fault = error
+                if isinstance(fault, Unmeasured) and fault.cause.blame == "limit":
                     break
                 self._greet()
-        return Check(name=name, passed=passed, detail=detail)
+        explained = name == "tools" and _NO_TOOLS.search(str(fault))  # llama.cpp refuses tools with HTTP 500
+        if self._patient and isinstance(fault, Unmeasured) and fault.cause.may_pass and not explained:
+            raise fault
+        return Check(name=name, passed=False, detail=f"{_FAILED}{fault}")
 
     def _learn(self, **findings: Any) -> None:
         self._client.compatibility = self._client.compatibility.model_copy(update=findings)
@@ -124,10 +141,11 @@ class _Checker:
 
     def _greet(self) -> Reply:
         """Drops, one at a time, the fields that the server refuses."""
-        request = self._request(_GREETING)
+        request, blameless = self._request(GREETING), None
         while True:
             try:
-                return self._send(request)
+                reply = self._send(request)
+                break
             except HttpClientError as rejected:
                 known = self._client.compatibility
                 fields = [key for key in self._client.body(request) if key not in ("model", "messages")]
@@ -140,9 +158,17 @@ class _Checker:
                 if known.limit_field == "max_tokens" and "max_completion_tokens" in rejected.words:
                     self._learn(limit_field="max_completion_tokens")
                 elif fields:
+                    blameless = None if named else known
                     self._learn(refused_fields=[*known.refused_fields, *(named[:1] or fields)])
                 else:
                     raise Unmeasured(Cause.REJECTED, f"the server refused the request: {rejected}") from None
+        if blameless:  # the refusal named no field, so it may have been a passing one
+            bare, self._client.compatibility = self._client.compatibility, blameless
+            try:
+                return self._send(request)
+            except HttpClientError:
+                self._client.compatibility = bare
+        return reply
 
     def _model(self, greeting: Reply) -> tuple[bool, str]:
         asked, answered = self._client.name, greeting.answered_by
@@ -161,7 +187,7 @@ class _Checker:
 
     def _prompt(self, greeting: Reply) -> tuple[bool, str]:
         client = self._client
-        if client.llama_cpp and client.retrying(lambda: client.count_tokens(client.body(self._request(_GREETING))), []):
+        if client.llama_cpp and client.retrying(lambda: client.count_tokens(client.body(self._request(GREETING))), []):
             return True, "each prompt is counted first, and compared with what the server read"
         words = max(self._longest_prompt // 3, 200)
         if client.context:

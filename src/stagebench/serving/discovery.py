@@ -16,6 +16,7 @@ from stagebench.serving.stream import TransportFault
 
 LLAMA_CPP, LLAMA_SWAP, OLLAMA, LM_STUDIO, VLLM = "llama.cpp", "llama-swap", "Ollama", "LM Studio", "vLLM"
 _BY_OWNER = {"llamacpp": LLAMA_CPP, "llama-swap": LLAMA_SWAP, "vllm": VLLM}
+_NOT_IMPLEMENTED = "http_501"
 HOW_TO_RAISE_CONTEXT = {
     OLLAMA: "Start Ollama with OLLAMA_CONTEXT_LENGTH=65536, or give the model num_ctx in a Modelfile",
     LM_STUDIO: "Load the model again with a larger context length",
@@ -68,6 +69,8 @@ class Discovery:
         self, connect: Callable[[], Endpoint], name: str, retrying: Callable[[Callable[[], Any]], Any]
     ) -> None:
         self._connect, self._name, self._retrying = connect, name, retrying
+        self.passed_over: Unmeasured | None = None
+        """A fault that was taken to mean that the server has no such path. It may have been a passing one."""
 
     def run(self, *, ours: bool = False) -> ServedModel:
         """A server that loads models on demand knows the context only then, so the model is loaded."""
@@ -76,6 +79,8 @@ class Discovery:
         except (HttpClientError, Unmeasured) as fault:
             if isinstance(fault, Unmeasured) and fault.cause in (Cause.CONNECTION, Cause.QUOTA):
                 raise
+            if isinstance(fault, Unmeasured):
+                self._pass_over(fault)
             entries = []
         entry: dict[str, Any] = next((entry for entry in entries if entry.get("id") == self._name), {})
         server = next((_BY_OWNER[owner] for e in entries if (owner := str(e.get("owned_by"))) in _BY_OWNER), None)
@@ -96,9 +101,17 @@ class Discovery:
         return {}
 
     def _if_there(self, path: str) -> dict[str, Any]:
-        with suppress(HttpClientError, TransportFault):
+        try:
             return self._connect().fetch(path)
+        except HttpClientError:
+            pass
+        except TransportFault as fault:
+            self._pass_over(Unmeasured(fault.cause, fault.detail))
         return {}
+
+    def _pass_over(self, fault: Unmeasured) -> None:
+        if fault.cause.may_pass and fault.cause not in (_NOT_IMPLEMENTED, Cause.MALFORMED):
+            self.passed_over = fault
 
     def _llama_cpp(self, server: str, root: str) -> ServedModel:
         props = self._needed(f"{root}/props?model={quote(self._name, safe='')}")

@@ -28,7 +28,7 @@ _SYSTEM_GIB = 3
 # What an entry may change between the start of a run and its resumption, because none of it shapes a reply.
 _NOT_IDENTITY = {
     "gguf", "api_key_env", "concurrency", "load_seconds", "idle_seconds", "total_seconds", "retries", "cases",
-    "fallback", "variant_of", "price", "note", "allow_private", "agent",
+    "fallback", "variant_of", "price", "note", "allow_private", "agent", "outage_seconds",
 }  # fmt: skip
 
 
@@ -167,7 +167,7 @@ class Host:
         identity |= self._rig.model_dump(include={"vram_cap_gib", "threads", "env"}, exclude_defaults=True)
         return {"quantization": weights.quantization, "text_suite_only": weights.sees_images, "rig": model.rig or ""}
 
-    def open(self, name: str, earlier: Serving | None, longest_prompt: int, team: bool) -> None:
+    def open(self, name: str, earlier: Serving | None, longest_prompt: int, team: bool, patient: bool = False) -> None:
         from stagebench.serving.model_server import ModelServer  # no xdist worker needs it
 
         model = self._matrix.models[name]
@@ -175,7 +175,7 @@ class Host:
         self._servers[name] = ModelServer(model, self._rig, launch, lambda note: self._say(f"Note on {name}: {note}"))
         if launch and earlier is None and (remark := self.device_remark(name)):
             self._say(f"Note on {name}: {remark}")
-        self._servers[name].open(earlier, longest_prompt)
+        self._servers[name].open(earlier, longest_prompt, patient=patient)
 
     def _launch(self, name: str, earlier: Serving | None, team: bool) -> Launch:
         model, weights = self._matrix.models[name], inspect_weights(path := self.weights(name))
@@ -200,6 +200,9 @@ class Host:
 
     def ask(self, name: str, request: Request) -> Reply:
         return self._servers[name].ask(request)
+
+    def note(self, name: str, words: str) -> None:
+        self._servers[name].note(words)
 
     def serving(self, name: str) -> Serving:
         return self._servers[name].serving

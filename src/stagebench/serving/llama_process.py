@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 import tempfile
+import threading
 import time
 from contextlib import suppress
 from http.client import HTTPConnection, HTTPException
@@ -20,6 +21,7 @@ from stagebench.serving.server_log import why_it_ended
 _GUARD = 'exec 3<&0 </dev/null; (trap "" TERM; read _ <&3; kill -s KILL 0) & exec "$@" 3<&-'
 _HOST = "127.0.0.1"
 _PORT_TRIES = 3
+_SECONDS_TO_END = 2
 
 
 def free_port() -> int:
@@ -54,9 +56,11 @@ class LlamaProcess:
     def log(self) -> str:
         return os.pread(self._log.fileno(), 32 << 20, 0).decode(errors="replace")
 
-    def wait_until_ready(self, seconds: float) -> bool:
+    def wait_until_ready(self, seconds: float, closing: threading.Event) -> bool:
         deadline = time.monotonic() + seconds
         while self.alive and time.monotonic() < deadline:
+            if closing.is_set():
+                raise Unmeasured(Cause.INTERRUPTED, "the run was stopped")
             connection = HTTPConnection(_HOST, self._port, timeout=2)
             with suppress(OSError, HTTPException):
                 connection.request("GET", "/health")
@@ -73,7 +77,7 @@ class LlamaProcess:
             self.watch.stop()
         with suppress(ProcessLookupError, subprocess.TimeoutExpired):
             os.killpg(self._process.pid, signal.SIGTERM)
-            self._process.wait(timeout=10)
+            self._process.wait(timeout=_SECONDS_TO_END)
         assert self._process.stdin
         self._process.stdin.close()
         self._process.kill()
@@ -82,11 +86,13 @@ class LlamaProcess:
             return self.log()
 
 
-def start_server(llama: Llama, arguments: list[str], sampler: Sampler | None, seconds: float) -> LlamaProcess:
+def start_server(
+    llama: Llama, arguments: list[str], sampler: Sampler | None, seconds: float, closing: threading.Event | None = None
+) -> LlamaProcess:
     for tries_left in reversed(range(_PORT_TRIES)):
         server = LlamaProcess(llama, arguments, sampler)
         try:
-            if server.wait_until_ready(seconds):
+            if server.wait_until_ready(seconds, closing or threading.Event()):
                 return server
         except BaseException:
             server.stop()

@@ -2,8 +2,8 @@
 
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -12,18 +12,20 @@ from stagebench.causes import Cause
 from stagebench.configuration.families import Family
 from stagebench.configuration.matrix import CPU, Model, Rig
 from stagebench.errors import Unmeasured
+from stagebench.records.base import digest
 from stagebench.records.manifest import Draft, Serving
 from stagebench.records.reply import Memory, Reply, Request
 from stagebench.serving.client import Client
 from stagebench.serving.compatibility import check_compatibility
-from stagebench.serving.discovery import HOW_TO_RAISE_CONTEXT, LLAMA_CPP, VLLM, Discovery
+from stagebench.serving.discovery import HOW_TO_RAISE_CONTEXT, LLAMA_CPP, VLLM, Discovery, ServedModel
 from stagebench.serving.endpoint import Endpoint, HttpClientError
 from stagebench.serving.launch import Launch
 from stagebench.serving.llama_process import LlamaProcess, start_server
 from stagebench.serving.memory import choose_sampler, higher
 from stagebench.serving.server_log import Loading, leaves_avx2_unused, read_loading
 
-_DEATHS = 4
+_MOST_FATAL = 4
+_DIED = "llama-server ended in the middle of its work"
 _PROBE, _PROBE_TOKENS = "Count from 1 to 100, in words.", 64
 
 
@@ -37,39 +39,67 @@ class ModelServer:
         self._loading: Loading | None = None
         self._endpoint: Endpoint | None = None
         self._fault: Unmeasured | None = None
-        self._deaths = 0
+        self._closing = threading.Event()
+        self._fatal: set[str] = set()
+        self._fatal_in_a_row = 0
         self._client = Client(model, launch.weights.name if launch else str(model.model), self._connect)
         self.serving = Serving(date=date.today().isoformat())
         self.log = ""
 
-    def open(self, earlier: Serving | None, longest_prompt: int) -> None:
+    def open(self, earlier: Serving | None, longest_prompt: int, *, patient: bool = False) -> None:
         """`earlier` is from the run that is being resumed: its compatibility check stands."""
         if earlier:
-            self._record(**{fact: getattr(earlier, fact) for fact in ("load_seconds", "memory", "date", "notes")})
-        self._connect()
-        self._read_back()
-        if earlier:
-            self._refuse_changes_since(earlier)
+            facts = ("load_seconds", "memory", "date", "notes", "reached")
+            self._record(**{fact: getattr(earlier, fact) for fact in facts})
         known = earlier.compatibility if earlier else None
-        self._client.compatibility = check_compatibility(self._client, longest_prompt, known)
+        with self._diagnosing():
+            self._connect()
+            self._read_back(earlier)
+            if earlier:
+                self._refuse_changes_since(earlier)
+            self._client.compatibility = check_compatibility(self._client, longest_prompt, known, patient=patient)
         self._record(compatibility=self._client.compatibility)
         if known is None:
             self._judge_spill()
 
     def ask(self, request: Request) -> Reply:
         try:
-            reply = self._client.ask(request)
+            with self._diagnosing():
+                reply = self._client.ask(request)
         except Unmeasured as fault:
             if fault.cause == Cause.QUOTA:
                 self._fault = fault
+            if fault.cause == Cause.CONNECTION and self._launch:
+                self._count_fatal(request)
             raise
+        self._fatal_in_a_row = 0
         self._judge_spill()
         return reply.model_copy(update={"usage": reply.usage.model_copy(update={"memory": self.serving.memory})})
 
     def close(self) -> None:
+        self._closing.set()  # which ends a load, and so frees the lock
         with self._lock:
             self._fault = self._fault or Unmeasured(Cause.INTERRUPTED, "the run was stopped")
             self._disconnect()
+
+    @contextmanager
+    def _diagnosing(self) -> Iterator[None]:
+        try:
+            yield
+        except Unmeasured as fault:
+            if fault.cause.may_pass and self._model.outage_limit:
+                fault.server_answers = self._client.is_answering()
+                if fault.server_answers or fault.cause != Cause.CONNECTION:
+                    self._record(reached=True)
+            raise
+
+    def _count_fatal(self, request: Request) -> None:
+        """One prompt that ends the server every time must not cost the model its other trials."""
+        self._fatal_in_a_row += (key := digest(request.messages, request.seed)) not in self._fatal
+        self._fatal.add(key)
+        if self._fatal_in_a_row >= _MOST_FATAL:
+            words = f"llama-server ended in the middle of {_MOST_FATAL} different requests in a row"
+            self._fault = self._fault or Unmeasured(Cause.SERVER_DIED, words)
 
     def _disconnect(self) -> None:
         if self._server:
@@ -82,7 +112,7 @@ class ModelServer:
     def _record(self, **facts: Any) -> None:
         self.serving = self.serving.model_copy(update=facts)
 
-    def _note(self, note: str) -> None:
+    def note(self, note: str) -> None:
         if note not in self.serving.notes:
             self._record(notes=[*self.serving.notes, note])
             self._say(note)
@@ -92,9 +122,9 @@ class ModelServer:
             if self._fault:
                 raise self._fault
             if self._server and not self._server.alive:
-                self._deaths += 1
                 self._disconnect()
-                self._note(f"llama-server ended in the middle of its work (time {self._deaths})")
+                time_number = 1 + sum(note.startswith(_DIED) for note in self.serving.notes)
+                self.note(f"{_DIED} (time {time_number}), and is restarted")
             if self._endpoint is None:
                 try:
                     self._endpoint = Endpoint(
@@ -110,15 +140,13 @@ class ModelServer:
         if gpu is None and launch.device != CPU:
             found = ", ".join(map(str, launch.llama.devices)) or "no GPU"
             raise Unmeasured(Cause.LOAD, f'there is no device "{launch.device}"; llama-server lists {found}')
-        if self._deaths >= _DEATHS:
-            raise Unmeasured(Cause.SERVER_DIED, f"llama-server ended {_DEATHS} times in the middle of its work")
         if gpu and (free := launch.llama.wait_for_memory(gpu, launch.needed_mib)) is not None:
             raise Unmeasured(
                 Cause.CARD_BUSY, f"{gpu.id} has {free} MiB free, and had {gpu.free_mib} when the run began"
             )
         arguments, started = launch.arguments(self._model, self._rig), time.monotonic()
         sampler = choose_sampler(gpu.id, gpu.name) if gpu else None
-        self._server = start_server(launch.llama, arguments, sampler, self._model.load_seconds)
+        self._server = start_server(launch.llama, arguments, sampler, self._model.load_seconds, self._closing)
         self._loading = loading = read_loading(self._server.log())
         draft = loading.draft
         self._record(
@@ -140,19 +168,31 @@ class ModelServer:
             counts = f"{loading.offloaded_layers} of {loading.total_layers}" if loading.total_layers else "none of its"
             raise Unmeasured(Cause.OFFLOAD, f"{counts} layers are on {gpu.id}")
         if stray := launch.stray_weights_mib(loading):
-            self._note(f"{stray:.0f} MiB more of its weights are off {launch.device} than its entry accounts for")
+            self.note(f"{stray:.0f} MiB more of its weights are off {launch.device} than its entry accounts for")
         if (not gpu or launch.cpu_moe) and leaves_avx2_unused(self._server.log(), Path("/proc/cpuinfo").read_text()):
-            self._note(
+            self.note(
                 "this llama-server was built without AVX2, so weights in system memory run several times too slowly. "
                 "For fair times, put a build made for this processor on PATH"
             )
         self._check_cap()
         return self._server.url
 
-    def _read_back(self) -> None:
+    def _discover(self, earlier: Serving | None) -> ServedModel:
+        """A server whose own paths fail is taken for one of no known kind only if it answers a greeting meanwhile."""
+        client = self._client
+        for _ in range(2):
+            discovery = Discovery(self._connect, client.name, lambda action: client.retrying(action, []))
+            served = discovery.run(ours=self._launch is not None)
+            self._record(reached=True)
+            if served.server or not (fault := discovery.passed_over):
+                break
+            if (earlier and earlier.server) or not client.is_answering():
+                raise fault
+        return served
+
+    def _read_back(self, earlier: Serving | None) -> None:
         client, model = self._client, self._model
-        discovery = Discovery(self._connect, client.name, lambda action: client.retrying(action, []))
-        client.served = served = discovery.run(ours=self._launch is not None)
+        client.served = served = self._discover(earlier)
         if served.context:
             client.context = served.context if self._launch else min(served.context, model.context or served.context)
         self._record(
@@ -165,12 +205,12 @@ class ModelServer:
             context=client.context,
         )
         if ignored := served.ignored(key for level in model.ladder for key in model.request_fields(level)):
-            self._note(f"{served.server} ignores {', '.join(ignored)} in a request, and uses its own settings")
+            self.note(f"{served.server} ignores {', '.join(ignored)} in a request, and uses its own settings")
         advice = HOW_TO_RAISE_CONTEXT.get(served.server or "")
         if advice and served.context and served.context < (model.context or 2 * Family.budget):
-            self._note(f"{served.server} gives it a context of only {served.context} tokens. {advice}")
+            self.note(f"{served.server} gives it a context of only {served.context} tokens. {advice}")
         if 0 < (served.share_on_gpu or 0) < 1:
-            self._note(f"{served.server} has only {served.share_on_gpu:.0%} of it on the GPU")
+            self.note(f"{served.server} has only {served.share_on_gpu:.0%} of it on the GPU")
 
     def _refuse_changes_since(self, earlier: Serving) -> None:
         # A context that was never read from the server is no fact about it, and one that it advised to raise may grow.
@@ -221,13 +261,13 @@ class ModelServer:
     def _confirm_spill(self) -> tuple[Memory | None, float]:
         sample, spill = self._probe()
         if not spill:
-            self._note("it seemed to spill from the GPU, and did not at a second look; a reply may have been slowed")
+            self.note("it seemed to spill from the GPU, and did not at a second look; a reply may have been slowed")
             return sample, 0
         with self._lock:
             self._disconnect()
         sample, spill = self._probe()
         if not spill:
-            self._note("it spilled from the GPU, and a fresh load cured that; a reply may have been slowed")
+            self.note("it spilled from the GPU, and a fresh load cured that; a reply may have been slowed")
         return sample, spill
 
     def _probe(self) -> tuple[Memory | None, float]:

@@ -17,8 +17,10 @@ from stagebench.errors import Unmeasured, UserError
 from stagebench.records.base import digest
 from stagebench.records.manifest import ModelManifest, Serving
 from stagebench.records.reply import Reply, Request
+from stagebench.serving.compatibility import unanswered
 from stagebench.serving.gpu_queue import GpuQueue, Turn
 from stagebench.serving.host import Host, host_of
+from stagebench.serving.outage import Outages
 
 _PATIENCE_SECONDS = 10
 
@@ -35,6 +37,8 @@ class ServingPlan:
     parallel: bool = False
     open_ended: bool = False
     """Then the order is not known yet, and each item is announced with ServerPool.expect."""
+    puts_off: bool = False
+    """A request that meets an outage fails, and its item comes back later. Otherwise the request itself waits."""
 
 
 def card_of(matrix: Matrix, name: str, manifest: ModelManifest) -> str | None:
@@ -66,11 +70,10 @@ class ServerPool:
         self._changed = threading.Condition()
         self._queues = {rig: GpuQueue(_PATIENCE_SECONDS if plan.parallel else 0) for rig in hosts}
         self._turns: dict[str, Turn] = {}
-        for item in () if plan.open_ended else plan.items:
-            self.expect(item)
         self._serving = {
             name: manifest.team_serving if plan.team else manifest.serving for name, manifest in plan.manifests.items()
         }
+        self._outages = {name: Outages(name, matrix.models[name].outage_limit, say) for name in {*plan.items.values()}}
         self._running: set[str] = set()
         self._finished: set[str] = set()
         self._abandoned: set[str] = set()
@@ -78,13 +81,21 @@ class ServerPool:
         self._holders: dict[str, set[str]] = defaultdict(set)
         self._load_locks: dict[str, threading.RLock] = defaultdict(threading.RLock)
         self._open: set[str] = set()
+        self._was_open: set[str] = set()
+        self._doubtful: set[str] = set()
+        """Open, but its server has failed since. One of ours may hang, and another may come back changed."""
         self._faults: dict[str, Unmeasured] = {}
         self._cards: dict[str, FileLock] = {}
-        self._closed = False
+        self._closed, self._open_ended = False, plan.open_ended
+        for item in () if plan.open_ended else plan.items:
+            self.expect(item)
 
     def expect(self, item: str) -> None:
-        """The item comes after all that were expected before it."""
+        """The item comes after all that were expected before it. One that has finished may come again."""
         with self._changed:
+            self._open_ended |= item in self._finished
+            self._finished.discard(item)
+            self._abandoned.discard(item)
             if queue := self._queue_of(self._plan.items[item]):
                 self._turns[item] = queue.add(self._plan.items[item])
 
@@ -101,6 +112,19 @@ class ServerPool:
                     return
                 queue.current = turn
             self._ensure_open(turn.model)
+
+    def recheck(self) -> None:
+        """Makes again the checks that got no reply at an earlier start, though no trial may need the model."""
+        for name in self._outages:
+            if (serving := self._serving[name]) and unanswered(serving.compatibility):
+                with suppress(Unmeasured):
+                    self._ensure_open(name)
+
+    def is_paused(self, name: str) -> bool:
+        return self._outages[name].paused
+
+    def should_repeat(self, item: str) -> bool:
+        return self._outages[self._plan.items[item]].should_repeat(item)
 
     def started(self, item: str) -> None:
         with self._changed:
@@ -127,7 +151,7 @@ class ServerPool:
                 turn.running, turn.left, turn.last_seen = turn.running - 1, turn.left - 1, time.monotonic()
             self.release(item)
         # Whoever holds the lock is loading the next model, and unloads this one first.
-        if turn and turn.done and not self._plan.open_ended and (lock := self._load_lock(name)).acquire(blocking=False):
+        if turn and turn.done and not self._open_ended and (lock := self._load_lock(name)).acquire(blocking=False):
             try:
                 self._unload(name)
             finally:
@@ -140,8 +164,14 @@ class ServerPool:
             self._take_place(item, name)
             self._in_flight[item] += 1
         try:
-            self._ensure_open(name)
-            return self._hosts[self._rig(name)].ask(name, request)
+            while True:
+                try:
+                    return self._try(item, name, request)
+                except Unmeasured:
+                    if self._plan.puts_off or not self.should_repeat(item):
+                        raise
+                while self.is_paused(name) and not self._closed:
+                    time.sleep(0.1)
         finally:
             with self._changed:
                 self._in_flight[item] -= 1
@@ -159,9 +189,37 @@ class ServerPool:
             self._closed = True
             self._changed.notify_all()
         for name in list(self._open):
-            with suppress(Unmeasured):  # its host is lost
-                self._hosts[self._rig(name)].close(name)  # first, since that ends a check that holds the load lock
-            self._unload(name)
+            self._shut(name)  # without the load lock, which a check may hold for as long as its reply takes
+
+    def _try(self, item: str, name: str, request: Request) -> Reply:
+        outages, host = self._outages[name], self._hosts[self._rig(name)]
+        after_a_pause = outages.admit(item)
+        try:
+            self._ensure_open(name)
+            reply = host.ask(name, request)
+        except Unmeasured as fault:
+            if self._may_pass(name, fault) and not self._closed:
+                if not fault.server_answers:
+                    self._doubtful.add(name)
+                serving = self._serving[name]
+                checked = bool(serving and serving.compatibility)
+                outages.failed(item, fault, reached=checked or bool(serving and serving.reached), checked=checked)
+            raise
+        else:
+            with suppress(Unmeasured):  # its host is lost, and the reply is not
+                if words := outages.replied():
+                    host.note(name, words)
+                if (kept := self._serving[name]) and host.serving(name).notes != kept.notes and not self._closed:
+                    self._keep(name, "")  # now, since a kill would lose it
+            return reply
+        finally:
+            if after_a_pause:
+                outages.tried()
+
+    def _may_pass(self, name: str, fault: Unmeasured) -> bool:
+        """A model that has loaded once can load again, as after a reset of its card."""
+        reloading = fault.cause in (Cause.LOAD, Cause.CARD_BUSY) and name in self._was_open
+        return (fault.cause.may_pass or reloading) and self._matrix.models[name].outage_limit > 0
 
     def _rig(self, name: str) -> str:
         return host_of(self._matrix, name)
@@ -195,22 +253,34 @@ class ServerPool:
         with self._load_lock(name):
             if name in self._faults:
                 raise self._faults[name]
+            if name in self._doubtful and self._requests_to(name) <= 1:
+                self._unload(name)
+            if self._closed:
+                raise Unmeasured(Cause.INTERRUPTED, "the run was stopped")
             if name in self._open:
                 return
+            self._doubtful.discard(name)
             if self._matrix.models[name].local:
                 for other in [other for other in list(self._open) if self._rig(other) == self._rig(name)]:
                     self._unload(other)
                 self._claim_card(name)
                 self._say(f"Loading {name}")
-            host = self._hosts[self._rig(name)]
+            host, plan = self._hosts[self._rig(name)], self._plan
             self._open.add(name)
             try:
-                host.open(name, self._serving[name], self._plan.longest_prompt, self._plan.team)
+                host.open(name, self._serving[name], plan.longest_prompt, plan.team, self._outages[name].patient)
             except Exception as error:  # whatever it was, no item may go on to a model that was never checked
-                self._faults[name] = _as_fault(error)
+                if not self._may_pass(name, fault := _as_fault(error)):
+                    self._faults[name] = fault
                 self._unload(name)
-                raise self._faults[name] from None
-            self._announce(name, self._keep(name, ""))
+                raise fault from None
+            if not self._closed:
+                self._was_open.add(name)
+                self._announce(name, self._keep(name, ""))
+
+    def _requests_to(self, name: str) -> int:
+        with self._changed:
+            return sum(self._in_flight[item] for item in self._holders[name])
 
     def _claim_card(self, name: str) -> None:
         """Another run on this machine may be using the same GPU."""
@@ -221,22 +291,34 @@ class ServerPool:
             card.acquire(timeout=0)
         except Timeout:
             self._say(f"Waiting for another run to finish with the GPU of {name}")
-            card.acquire()
+            while not (card.is_locked or self._closed):
+                with suppress(Timeout):
+                    card.acquire(timeout=0.5)
+        if self._closed:
+            self._cards.pop(name).release()
+            raise Unmeasured(Cause.INTERRUPTED, "the run was stopped")
 
     def _unload(self, name: str) -> None:
         with self._load_lock(name):
-            if name in self._open:
-                self._open.discard(name)
-                with suppress(Unmeasured, KeyError):  # its host is lost, or it never came as far as a server
-                    self._keep(name, self._hosts[self._rig(name)].close(name))
-                if name in self._cards:
-                    self._cards.pop(name).release()
+            self._shut(name)
+
+    def _shut(self, name: str) -> None:
+        with self._changed:
+            if name not in self._open:
+                return
+            self._open.remove(name)
+        with suppress(Unmeasured, KeyError):  # its host is lost, or it never came as far as a server
+            self._keep(name, self._hosts[self._rig(name)].close(name))
+        if card := self._cards.pop(name, None):
+            card.release()
 
     def _keep(self, name: str, log: str) -> Serving:
         serving, earlier = self._hosts[self._rig(name)].serving(name), self._serving[name]
         # A failed opening must not wipe out what the run's earlier replies were made with.
         if serving.compatibility or not (earlier and earlier.compatibility):
             self._serving[name] = serving
+        else:
+            self._serving[name] = earlier.model_copy(update={"notes": serving.notes})
         self._record(name, self._serving[name] or serving, log)
         return serving
 

@@ -18,6 +18,7 @@ class Amendment:
 
     def change(self, **fields: Any) -> None:
         self.manifest = self.manifest.model_copy(update=fields)
+        self.folder.withdraw_reports()
         self.folder.save_manifest(self.manifest)
 
 
@@ -30,10 +31,9 @@ def amending(path: Path) -> Iterator[Amendment]:
     with folder.locked():
         manifest = folder.manifest()
         assert manifest
-        amendment = Amendment(folder, manifest)
+        amendment, earlier = Amendment(folder, manifest), folder.path / PYTEST_REPORT
+        report = read_json(earlier) if earlier.exists() else {}
         try:
             yield amendment
         finally:
-            earlier = folder.path / PYTEST_REPORT
-            report = read_json(earlier) if earlier.exists() else {}
             write_pytest_report(folder, report, amendment.manifest, folder.records(amendment.manifest))

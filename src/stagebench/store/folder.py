@@ -15,7 +15,7 @@ from stagebench.configuration.files import read_text, write_atomically
 from stagebench.errors import Unmeasured, UserError
 from stagebench.records.manifest import FORMAT, Manifest, refuse_newer
 from stagebench.records.result import Record, Trial
-from stagebench.store.layout import MANIFEST, RECORD, RunStore, trial_folder
+from stagebench.store.layout import COMBINED, MANIFEST, PYTEST_REPORT, RECORD, REPORTS, RunStore, trial_folder
 
 INTERRUPTED = Unmeasured(
     Cause.INTERRUPTED, "the run stopped before this was measured; run it again with the same --run-dir"
@@ -60,6 +60,11 @@ class RunFolder:
 
     def save_manifest(self, manifest: Manifest) -> None:
         self.write(MANIFEST, manifest.model_dump_json(indent=1), durable=True)
+
+    def withdraw_reports(self) -> None:
+        """Before any result changes, since they would outlive a kill and look complete."""
+        for name in (*REPORTS, *(f"{COMBINED}/{name}" for name in REPORTS), PYTEST_REPORT):
+            (self.path / name).unlink(missing_ok=True)
 
     def records(self, manifest: Manifest) -> list[Record]:
         """One for every planned trial, so that nothing drops out of a denominator."""

@@ -9,6 +9,9 @@ from stagebench.records.result import Trial
 MANIFEST = "run.json"
 PYTEST_REPORT = "report.json"
 RECORD = "record.json"
+REPORTS = ("report.html", "report.md", "results.json", "attempts.csv")
+COMBINED = "combined"
+"""Holds the reports on several runs, in the first of them."""
 
 
 class RunStore(Protocol):

@@ -21,7 +21,7 @@ from stagebench.serving.remote import connect_host
 from stagebench.serving.server_pool import ServerPool, ServingPlan, card_of
 from stagebench.solvers.harness import load_agent_config
 from stagebench.store.folder import RunFolder, store_record, stored_record
-from stagebench.store.layout import PYTEST_REPORT, server_log
+from stagebench.store.layout import PYTEST_REPORT, REPORTS, server_log
 from stagebench.store.pytest_report import write_pytest_report
 from stagebench.trials.methods import TEAM
 from stagebench.trials.plan import continued, new_manifest, with_whole_digests
@@ -52,19 +52,24 @@ class Run:
         self.folder, self.manifest, self.resumed, self.team = folder, manifest, resumed, team
         self._unsaved: dict[object, Record] = {}
         self._lock = threading.Lock()
+        # Files of those names in a folder that held no run are the user's own.
+        self._owns_reports = resumed or not any((folder.path / name).exists() for name in REPORTS)
 
     def get_ahead(self, parallel: bool) -> None:
         """Starts in the background what the first request and the summary would otherwise wait for."""
         # A resumed run may need no model at all. With no workers, Ctrl-C must be able to break into a load.
         if parallel and not self.resumed:
             self.pool.warm_up()
+        self.pool.recheck()
         threading.Thread(target=_import_slow_libraries).start()
 
     def note(self, record: Record) -> None:
         """A trial saves its own record. This keeps the cause for one that could not, such as a lost worker's."""
         if record.verdict == "not_needed" and self.manifest.race:
             return  # which is what a race makes of no record, and this must not replace an earlier cause
-        if not record.judged:
+        if record.judged:
+            self._unsaved.pop(record.key, None)
+        else:
             stored = stored_record(self.folder, record)
             if stored is None or not stored.judged:
                 self._unsaved[record.key] = record
@@ -80,10 +85,17 @@ class Run:
                 if log:
                     self.folder.write(server_log(name), (self.folder.read(server_log(name)) or "") + log)
 
+    def note_race(self, race: RaceManifest) -> None:
+        with self._lock, suppress(OSError):
+            self.manifest = self.manifest.model_copy(update={"race": race})
+            self.folder.save_manifest(self.manifest)
+
     def finish(self, report: dict[str, Any]) -> list[Record]:
         self.pool.close()
         records = [self._unsaved.get(record.key, record) for record in self.folder.records(self.manifest)]
         self.folder.save_manifest(self.manifest)
+        if self._owns_reports:
+            self.folder.withdraw_reports()  # any that were written while it ran
         write_pytest_report(self.folder, report, self.manifest, records)
         return records
 
@@ -120,13 +132,16 @@ def open_run(folder: RunFolder, plan: RunPlan, sandbox: Sandbox, say: Say) -> It
         earlier = earlier and with_whole_digests(earlier, tests, say)
         manifest = continued(earlier, manifest, folder.path) if earlier else manifest
         if plan.race:
-            race = plan.race.model_copy(update={"order": earlier.race.order if earlier and earlier.race else []})
+            begun = earlier.race if earlier and earlier.race else RaceManifest()
+            race = plan.race.model_copy(update={"order": begun.order, "turns": begun.turns})
             cases = {t.case for t in trials.values() if t.case not in manifest.defective}
             manifest = manifest.model_copy(update={"race": race.extended(manifest, cases, names)})
         run = Run(folder, manifest, earlier is not None, team)
         try:
+            if earlier:
+                folder.withdraw_reports()
             folder.save_manifest(run.manifest)
-            (folder.path / PYTEST_REPORT).unlink(missing_ok=True)  # it would outlive a kill, and look complete
+            (folder.path / PYTEST_REPORT).unlink(missing_ok=True)
         except OSError as error:
             raise UserError(f"{folder.path} cannot be written to: {error.strerror}") from None
 
@@ -144,6 +159,7 @@ def open_run(folder: RunFolder, plan: RunPlan, sandbox: Sandbox, say: Say) -> It
             team=team,
             parallel=plan.parallel,
             open_ended=plan.race is not None,
+            puts_off=True,
         )
         run.pool = ServerPool(matrix, hosts, serving, run.note_serving, say)
         stack.callback(run.pool.close)

@@ -1,12 +1,22 @@
 """The Scheduler seam: the order of a run's trials, and which of them are still needed."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Protocol
 
 from stagebench.configuration.matrix import Matrix
 from stagebench.records.manifest import Manifest, RaceManifest
 from stagebench.records.result import Record, Trial
 from stagebench.serving.host import host_of
+
+
+class SchedulerView(Protocol):
+    """What a scheduler has of the open run."""
+
+    manifest: Manifest
+
+    def note_race(self, race: RaceManifest) -> None:
+        """Saves what a later start must know."""
 
 
 class Scheduler:
@@ -23,11 +33,11 @@ class Scheduler:
             places[number] = queued[host], rank[trials[number].model]
         return sorted(places, key=places.__getitem__)
 
-    def begin(self, manifest: Callable[[], Manifest], trials: Mapping[str, Trial], stored: Iterable[Record]) -> None:
+    def begin(self, run: SchedulerView, trials: Mapping[str, Trial], stored: Iterable[Record]) -> None:
         """Once the run is open. `trials` are by pytest item, and `stored` is what earlier starts of it left."""
 
     def next_item(self) -> str | None:
-        """Asked a little ahead of need, so some results are still to come. None ends the run."""
+        """Asked when a worker is free. After None it is asked again as trials end, until none is under way."""
         raise NotImplementedError
 
     def needs(self, trial: Trial) -> bool:
@@ -35,4 +45,4 @@ class Scheduler:
         return True
 
     def observe(self, record: Record) -> None:
-        """Told as each trial ends."""
+        """Told as each trial ends for good, and not when it is put off."""

@@ -7,6 +7,7 @@ from pydantic import Field
 from stagebench.cases.case import REFERENCE, Case
 from stagebench.cases.material import as_text
 from stagebench.cases.prompt import case_prompt
+from stagebench.causes import Cause
 from stagebench.configuration.cache import cache_dir
 from stagebench.configuration.files import write_atomically
 from stagebench.errors import Unmeasured
@@ -33,6 +34,8 @@ class Verification(Frozen):
     cached: bool = False
     defective: str | None = Field(None, exclude_if=lambda value: value is None)
     skipped: str | None = Field(None, exclude_if=lambda value: value is None)
+    sandbox_failed: bool = Field(False, exclude_if=lambda value: not value)
+    """Then the faults may say nothing about the case."""
     strength: Strength | None = Field(None, exclude_if=lambda value: value is None)
 
 
@@ -63,17 +66,20 @@ def verify(test: CaseTest, sandbox: Sandbox, run: RunRound, *, afresh: bool = Fa
         except (OSError, ValueError):
             pass
     faults, judged = list(_leaks(case)) if case.kind == "files" else [], list[Judgement]()
+    causes = set[str | None]()
     for seed in _EPISODE_SEEDS if case.kind == "episode" else [None]:
         prefix = f"with seed {seed}, " if seed else ""
         try:
             faults += [prefix + fault for fault in _wrong_verdicts(case_runner(test, sandbox, run, seed), judged)]
         except Unmeasured as fault:
             faults.append(prefix + fault.detail)
+            causes.add(fault.cause)
     if faults:
         path.unlink(missing_ok=True)
     else:
         write_atomically(path, str(len(judged)))
-    return Verification(case=case.id, faults=faults, judgements=len(judged))
+    lost = Cause.SANDBOX in causes | {judgement.cause for judgement in judged}
+    return Verification(case=case.id, faults=faults, judgements=len(judged), sandbox_failed=lost)
 
 
 def _leaks(case: Case) -> Iterator[str]:
