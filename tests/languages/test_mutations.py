@@ -83,3 +83,11 @@ def test_a_body_goes_with_its_comments(path, source, left):
 def test_go_loses_the_imports_that_only_the_body_used():
     source = b'package a\n\nimport (\n\t"fmt"\n\t"strings"\n)\n\nfunc f() { fmt.Println() }\n'
     assert without_unused_imports("a.go", source) == source.replace(b'\t"strings"\n', b"")
+
+
+@pytest.mark.parametrize("constant", ["argparse.SUPPRESS", "LIMIT", '"yes"', "'no'"])
+def test_the_constant_behind_a_guard_is_a_trivial_body(constant):
+    source = f"def f(a):\n    if a.bad:\n        raise ValueError\n    return {constant}\n".encode()
+    function = definitions("a.py", source)[0]
+    bodies = trivial("a.py", source, function, code_span("a.py", source, function))
+    assert f"return {constant}".encode() in [body.text for body in bodies]

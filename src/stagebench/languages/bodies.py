@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _CONSTANT = re.compile(rb"\breturn +((?i:true|false)|-?\d+|\"\"|''|\[\]|\{\})[ ;\r]*$", re.MULTILINE)
+_NAMED_OR_TEXT = re.compile(
+    rb"\breturn +((?:\w+(?:\.|::))*[A-Z][A-Z\d_]+|\"[^\"\n#]+\"|'[^'\n]+')[ ;\r]*$", re.MULTILINE
+)
 _BRANCHES = IFS | {
     "elif_clause", "elsif", "except_clause", "catch_clause", "rescue", "when", "match_arm", "expression_case",
     "type_case", "switch_case", "case_clause", "conditional_expression", "ternary_expression", "conditional",
@@ -75,6 +78,7 @@ def trivial(path: str, source: bytes, function: Definition, span: tuple[int, int
             [b"true", b"false"] if (result.text or b"").strip(b": ") in (b"bool", b"boolean") and not values else values
         )
     values = values or [name for name in names if name and name not in (b"self", b"cls")][:1]
+    values += _NAMED_OR_TEXT.findall(source[span[0] : span[1]])[-1:]
     idle = language.idle_body.encode()
     if language.name == "go" and result:
         kinds = (
