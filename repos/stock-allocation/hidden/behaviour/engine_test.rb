@@ -1,3 +1,4 @@
+require "date"
 require "minitest/autorun"
 require "open3"
 
@@ -259,7 +260,66 @@ class EngineTest < Minitest::Test
     end
   end
 
+  def test_the_length_of_every_month
+    (1..12).each do |month|
+      last = Date.new(2032, month, -1)
+      assert_days 1, last.iso8601, last.next_day.iso8601
+      assert_error "1 value", "LOT L1 milk 5 #{last.strftime("%Y-%m")}-#{last.day + 1}\n"
+    end
+  end
+
+  def test_bad_names_in_the_other_fields
+    assert_error "1 value", "LOT L1 a.b 5 2031-04-01\n"
+    assert_error "1 value", "ORDER a.b milk 5 1 0 partial\n"
+  end
+
+  def test_random_days_agree_with_the_rules_applied_unit_by_unit
+    (1..40).each do |seed|
+      random = Random.new(seed)
+      pick = ->(values) { values.to_a.sample(random:) }
+      ship = Date.new(pick.([2000, 2031, 2032, 2100, 2399]), pick.([2, 12]), 26)
+      lots = %w[A B a L10 L9 _ -].shuffle(random:).take(pick.(2..7)).map do |name|
+        { name:, sku: pick.(%w[milk milk eggs]), left: pick.(1..12), expiry: ship + pick.([-1, 0, 3, 4, 7, 7, 400]) }
+      end
+      orders = ("a".."k").to_a.shuffle(random:).take(pick.(3..11)).map do |name|
+        { name:, sku: pick.(%w[milk milk eggs]), quantity: pick.(1..9), priority: pick.([2, 2, 7]),
+          min_days: pick.([0, 4, 4]), mode: pick.(%w[partial partial whole]) }
+      end
+      queues = [lots.map { |lot| "LOT #{lot.values.join(" ")}\n" }, orders.map { |order| "ORDER #{order.values.join(" ")}\n" }]
+      input = Array.new(lots.size + orders.size) { pick.(queues.reject(&:empty?)).shift }.join
+      assert_plan input, plan(ship, lots, orders), ship: ship.iso8601
+    end
+  end
+
   private
+
+  # Rules 3 and 4, by order name.
+  def shares(group, stock)
+    demand = group.sum { |order| order[:quantity] }
+    exact = group.to_h { |order| [order[:name], order[:quantity] * [Rational(stock, demand), 1].min] }
+    given = exact.transform_values(&:floor)
+    ranked = group.sort_by { |order| [-(exact[order[:name]] % 1), -order[:quantity], group.index(order)] }
+    ranked.take([stock, demand].min - given.values.sum).each { |order| given[order[:name]] += 1 }
+    short = group.select { |order| order[:mode] == "whole" && given[order[:name]] < order[:quantity] }
+    short.empty? ? given : shares(group - [short.last], stock)
+  end
+
+  def plan(ship, lots, orders)
+    units = lots.sort_by { |lot| lot.values_at(:expiry, :name) }.flat_map { |lot| [lot] * lot[:left] }
+    drawn = Hash.new { |hash, name| hash[name] = [] }
+    orders.group_by { |order| [order[:priority], -order[:min_days], order[:sku]] }.sort_by(&:first).each do |_, group|
+      usable = ->(lot) { lot[:sku] == group[0][:sku] && lot[:expiry] - ship >= group[0][:min_days] }
+      shares(group, units.count(&usable)).each do |name, share|
+        share.times { drawn[name] << units.delete_at(units.index(&usable))[:name] }
+      end
+    end
+    lines = orders.flat_map do |order|
+      name = order[:name]
+      picks = drawn[name].tally.map { |lot, count| "PICK #{name} #{lot} #{count}\n" }
+      [*picks, "DONE #{name} #{drawn[name].size} #{order[:quantity] - drawn[name].size}\n"]
+    end
+    (lines + (lots & units).map { |lot| "LEFT #{lot[:name]} #{units.count(lot)}\n" }).join
+  end
 
   def engine(input, arguments)
     output, _errors, status = Open3.capture3(BINARY, *arguments, stdin_data: input)

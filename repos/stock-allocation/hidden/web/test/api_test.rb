@@ -149,7 +149,7 @@ class StockApiTest < Minitest::Test
     assert_invalid "/allocations", { orders: [order] }
     assert_invalid "/allocations", { ship_on: "2031-03-01" }
     ["2031-02-30", "1 March 2031", "1999-12-31", 5].each { |ship_on| assert_invalid "/allocations", { ship_on:, orders: [order] } }
-    [[], "cafe", order, ["cafe"], [order, order(sku: "eggs")]].each do |orders|
+    [[], "cafe", order, ["cafe"], [7], [order, true], [order, order(sku: "eggs")]].each do |orders|
       assert_invalid "/allocations", { ship_on: "2031-03-01", orders: }
     end
     assert_equal({ "L1" => 6 }, available)
