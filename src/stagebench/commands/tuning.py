@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from stagebench.commands import running, sourcing
+from stagebench.commands import running, sourcing, stopping
 from stagebench.commands.output import BackEnd, CaseIds, ModelsFile, repeated
 from stagebench.configuration.suite import current_suite, default_models_file
 from stagebench.errors import UserError, suggest
@@ -75,4 +75,4 @@ def tune(
     matrix = load_matrix(models or default_models_file(current_suite()))
     command = TuneCommand(matrix, choices, origin, run_dir, against, apply=apply)
     decision = command.run(sandbox, Allowance(calls=max_calls, tokens=max_tokens, seconds=max_seconds), hours, yes=yes)
-    raise typer.Exit(sourcing.INTERRUPTED if decision.unfinished == INTERRUPTED else 1 if decision.unfinished else 0)
+    raise typer.Exit(stopping.INTERRUPTED if decision.unfinished == INTERRUPTED else 1 if decision.unfinished else 0)
