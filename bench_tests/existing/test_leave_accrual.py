@@ -29,7 +29,7 @@ from stagebench import cargo, minitest
 )
 def test_leave_accrual(delivery, judge):
     judge.accept(delivery)
-    judge.run("compile", "cargo build --offline", cwd="engine")
+    judge.build("compile", "cargo build --offline", cwd="engine")
     judge.tests("engine_tests", cargo("engine"))
     judge.tests("behaviour", cargo("engine"), hidden=True)
     judge.tests("web_tests", minitest("web"), hidden=True)

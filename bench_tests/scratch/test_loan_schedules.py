@@ -24,7 +24,7 @@ from stagebench import minitest
 )
 def test_loan_schedules(delivery, judge):
     judge.accept(delivery)
-    judge.run("compile", "cargo build --offline", cwd="engine")
+    judge.build("compile", "cargo build --offline", cwd="engine")
     judge.tests("behaviour", minitest("behaviour"), hidden=True)
     judge.tests("web_tests", minitest("web"), hidden=True)
     judge.tests("end_to_end", minitest("e2e"), hidden=True)

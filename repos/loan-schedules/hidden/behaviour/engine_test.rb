@@ -165,6 +165,21 @@ class EngineTest < Minitest::Test
     assert_equal ["PAYOFF 0 0"], ask("PAYOFF level 1000 0 300 2025-03-10 2047-01-01")
   end
 
+  def test_seeded_loans
+    random = Random.new(1)
+    6.times do
+      loans = Array.new(10) do
+        start = Date.new(random.rand(2000..2190), random.rand(1..12), [1, 15, 28, -3, -2, -1].sample(random: random))
+        [%w[level linear].sample(random: random), random.rand(1000..10**random.rand(4..11)), random.rand(0..10_000),
+         random.rand(1..36), start.iso8601]
+      end
+      days = loans.map { |terms| Date.iso8601(terms.last) + random.rand(0..32 * terms[3]) }
+      assert_equal loans.flat_map { Rules.schedule(*_1) }, ask(*loans.map { "SCHEDULE #{_1.join(" ")}" })
+      assert_equal loans.zip(days).map { |terms, on| Rules.payoff(*terms, on) },
+                   ask(*loans.zip(days).map { "PAYOFF #{_1.join(" ")} #{_2}" })
+    end
+  end
+
   def test_unknown_commands
     assert_equal ["ERR command"] * 3, ask("QUOTE #{EXAMPLE}", "schedule #{EXAMPLE}", "HELP")
   end

@@ -171,3 +171,72 @@ fn the_largest_shipment_is_priced_exactly() {
     let found = offers(&[t], "DE", &[parcel([300, 300, 300], 1_000_000); 20]);
     assert_eq!((found[0].chargeable_grams, found[0].total_cents), (90_000_000, 126_102_375));
 }
+
+struct Random(u64);
+
+impl Random {
+    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        choices[(self.0 >> 33) as usize % choices.len()]
+    }
+
+    fn tariff(&mut self, service: &str) -> Tariff {
+        let mut breaks = Vec::new();
+        for from_grams in [5000, 1100, 0, 20_000, 2500] {
+            if from_grams == 0 || self.pick(&[true, false]) {
+                breaks.push((from_grams, self.pick(&[45, 101, 101, 150, 233, 900])));
+            }
+        }
+        Tariff {
+            service: service.into(),
+            zone: self.pick(&["DE", "DE", "DE", "NO"]).into(),
+            days: self.pick(&[1, 2, 2, 10]),
+            max_side_cm: self.pick(&[30, 45, 120, 120]),
+            cm3_per_kg: self.pick(&[3333, 4000, 6000]),
+            minimum_cents: self.pick(&[0, 250, 900]),
+            fuel_bp: self.pick(&[0, 0, 850, 1250]),
+            ..tariff(&breaks)
+        }
+    }
+}
+
+fn nearest(amount: u64, divisor: u64) -> u64 {
+    amount / divisor + u64::from(amount % divisor * 2 >= divisor)
+}
+
+/// Rules 1 to 3, by counting and trying everything.
+fn plain_offer(t: &Tariff, parcels: &[Parcel]) -> Offer {
+    let actual: u64 = parcels.iter().map(|p| p.grams).sum();
+    let cm3: u64 = parcels.iter().map(|p| p.sides_cm[0] * p.sides_cm[1] * p.sides_cm[2]).sum();
+    let mut grams = 0;
+    while grams < actual || grams * t.cm3_per_kg < cm3 * 1000 {
+        grams += 500;
+    }
+    let mut prices = Vec::new();
+    for b in &t.breaks {
+        if !t.breaks.iter().any(|next| b.from_grams < next.from_grams && next.from_grams <= grams) {
+            prices.push(grams.max(b.from_grams) * b.cents_per_kg);
+        }
+    }
+    let freight = nearest(prices.into_iter().min().unwrap(), 1000).max(t.minimum_cents);
+    let total_cents = nearest(freight * (10_000 + t.fuel_bp), 10_000);
+    Offer { service: t.service.clone(), days: t.days, chargeable_grams: grams, total_cents }
+}
+
+#[test]
+fn random_shipments_follow_all_the_rules_together() {
+    let mut random = Random(41);
+    for _ in 0..2000 {
+        let tariffs = ["Sea", "Air", "Road", "Bike", "Rail"].map(|service| random.tariff(service));
+        let parcels: Vec<Parcel> = (0..random.pick(&[1, 1, 2, 3]))
+            .map(|_| parcel([0; 3].map(|_| random.pick(&[1, 10, 17, 30, 45])), random.pick(&[1, 500, 999, 2500, 9001])))
+            .collect();
+        let fits = |t: &Tariff| parcels.iter().all(|p| p.sides_cm.iter().all(|&side| side <= t.max_side_cm));
+        let made: Vec<Offer> =
+            tariffs.iter().filter(|t| t.zone == "DE" && fits(t)).map(|t| plain_offer(t, &parcels)).collect();
+        let mut expected = made.clone();
+        expected.retain(|o| made.iter().all(|other| other.total_cents >= o.total_cents || other.days >= o.days));
+        expected.sort_by_key(|o| (o.total_cents, o.days, o.service.clone()));
+        assert_eq!(offers(&tariffs, "DE", &parcels), expected, "{tariffs:?} {parcels:?}");
+    }
+}

@@ -155,6 +155,48 @@ class QuoteRulesTest < ApiTest
     assert_equal ["Road Saver", NOON], booking(quote)
   end
 
+  test "a copy loaded before the booking sees it even after expiry" do
+    quote = issue
+    first, rival, repeat = Array.new(3) { Quote.find(quote["id"]) }
+    first.book!("Road Saver")
+    travel_to NOON + 2.days
+    assert_equal "already_booked", assert_raises(Quote::Refused) { rival.book!("Bike") }.message
+    repeat.book!("Road Saver")
+    assert_equal ["Road Saver", NOON], booking(quote)
+  end
+
+  test "a booking touches only its own quote" do
+    one, other = issue, issue
+    book(one, "Road Saver")
+    assert_equal [nil, nil], booking(other)
+    book(other, "Air Express")
+    assert_equal [["Road Saver", NOON], ["Air Express", NOON]], [booking(one), booking(other)]
+  end
+
+  test "a quote without offers cannot be booked" do
+    assert_refused "unknown_service", issue(zone: "ZZ"), "Road Saver"
+  end
+
+  test "an engine that is killed is unavailable" do
+    fake_engine "printf 'Bike\\t1\\t1000\\t300\\n'; kill -KILL $$"
+    assert_unavailable
+  end
+
+  test "the engine is looked up again for every quote" do
+    ENV["FREIGHT_ENGINE"] = "#{@folder}/missing"
+    assert_unavailable
+    fake_engine "printf 'Bike\\t1\\t1000\\t300\\n'"
+    assert_equal [offer("Bike", 1, 1000, 300)], issue["offers"]
+    ENV.delete("FREIGHT_ENGINE")
+    assert_equal 3, issue["offers"].size
+  end
+
+  test "the engine's path may hold a space" do
+    fake_engine "printf 'Bike\\t1\\t1000\\t300\\n'"
+    File.rename(ENV["FREIGHT_ENGINE"], ENV["FREIGHT_ENGINE"] = "#{@folder}/rate engine")
+    assert_equal [offer("Bike", 1, 1000, 300)], issue["offers"]
+  end
+
   private
 
   def issue(zone: "DE", parcels: [BOX])

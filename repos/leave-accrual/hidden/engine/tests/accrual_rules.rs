@@ -140,3 +140,52 @@ fn leave_in_other_years_is_not_taken_in_this_one() {
     let leave = [d(2025, 1, 6), d(2023, 2, 1), d(2024, 8, 1)];
     assert_eq!(amounts(&since_2023(50), 2024, &leave), [50, 10, 2, 10, 48]);
 }
+
+#[test]
+fn carried_leave_expires_after_the_contract_has_ended() {
+    let fixed = contract(d(2023, 1, 1), Some(d(2023, 12, 31)), 50, 5);
+    assert_eq!(amounts(&fixed, 2024, &[]), [0, 10, 0, 10, 0]);
+    assert_eq!(amounts(&fixed, 2025, &[]), [0; 5]);
+}
+
+#[test]
+fn the_first_and_last_years_of_the_calendar_earn_leave() {
+    let always = contract(d(1, 1, 1), None, 50, 5);
+    assert_eq!([1, 9999].map(|year| entitlement(&always, year)), [50; 2]);
+}
+
+#[test]
+fn random_contracts_follow_all_the_rules_together() {
+    let mut state = 29u64;
+    let mut below = |limit: usize| {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        (state >> 33) as usize % limit
+    };
+    let calendar: Vec<Date> = (2022..=2026)
+        .flat_map(|year| (1..=12).map(move |month| (year, month)))
+        .flat_map(|(year, month)| (1..=31).filter_map(move |day| Date::new(year, month, day)))
+        .collect();
+    for _ in 0..150 {
+        let start = below(900);
+        let end = (below(3) > 0).then(|| start + below(900));
+        let employed = &calendar[start..=end.unwrap_or(calendar.len() - 1)];
+        let days_a_week = below(8);
+        let terms = contract(calendar[start], end.map(|n| calendar[n]), below(61) as i64, days_a_week);
+        let rarity = 10 + below(60);
+        let leave: Vec<Date> = employed.iter().rev().copied().filter(|_| below(rarity) == 0).collect();
+        let mut remaining = 0;
+        for year in 2021..=2026 {
+            let count = |days: &[Date], months: u32| {
+                days.iter().filter(|day| day.year == year && day.month <= months).count() as i64
+            };
+            let share = terms.annual * days_a_week as i64 * count(employed, 12);
+            let whole = if year == 2024 { 5 * 366 } else { 5 * 365 };
+            let entitled = share / whole + i64::from(share % whole * 2 >= whole);
+            let (carried, taken) = (remaining.min(10), 2 * count(&leave, 12));
+            let expired = (carried - 2 * count(&leave, 3)).max(0);
+            remaining = entitled + carried - expired - taken;
+            let expected = [entitled, carried, taken, expired, remaining];
+            assert_eq!(amounts(&terms, year, &leave), expected, "{terms:?} in {year}");
+        }
+    }
+}

@@ -142,3 +142,63 @@ fn a_substitute_does_not_move_to_suit_the_week() {
     let days = working_days(d(2021, 12, 25), d(2021, 12, 28), week, &[d(2021, 12, 25)]);
     assert_eq!(days, [d(2021, 12, 28)]);
 }
+
+#[test]
+fn only_real_dates_exist() {
+    let unreal = [
+        (0, 1, 1),
+        (10_000, 1, 1),
+        (2024, 0, 1),
+        (2024, 13, 1),
+        (2024, 1, 0),
+        (2024, 4, 31),
+        (2023, 2, 29),
+    ];
+    for (year, month, day) in unreal {
+        assert_eq!(Date::new(year, month, day), None);
+    }
+}
+
+#[test]
+fn a_range_may_reach_either_end_of_the_calendar() {
+    let days = working_days(d(1, 1, 1), d(1, 1, 2), WEEKDAYS, &[]);
+    assert_eq!(days, [d(1, 1, 1), d(1, 1, 2)]);
+    let days = working_days(d(9999, 12, 30), d(9999, 12, 31), WEEKDAYS, &[]);
+    assert_eq!(days, december(9999, &[30, 31]));
+}
+
+#[test]
+fn random_holidays_follow_all_the_rules_together() {
+    let mut state = 17u64;
+    let mut below = |limit: usize| {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        (state >> 33) as usize % limit
+    };
+    // It starts on a Monday, so a day's place in it gives its weekday.
+    let calendar: Vec<Date> = (18..=31)
+        .map(|day| d(2023, 12, day))
+        .chain((1..=31).map(|day| d(2024, 1, day)))
+        .collect();
+    for _ in 0..1000 {
+        let places: Vec<usize> = (0..below(14)).map(|_| below(28)).collect();
+        let mut free: Vec<bool> = (0..70).map(|n| places.contains(&n)).collect();
+        let mut owed = 0;
+        for n in 0..free.len() {
+            if n % 7 >= 5 {
+                owed += usize::from(free[n]);
+            } else if owed > 0 && !free[n] {
+                free[n] = true;
+                owed -= 1;
+            }
+        }
+        let week: Week = std::array::from_fn(|_| below(4) > 0);
+        let (first, last) = (below(25), below(calendar.len()));
+        let expected: Vec<Date> = (first..=last)
+            .filter(|&n| week[n % 7] && !free[n])
+            .map(|n| calendar[n])
+            .collect();
+        let holidays: Vec<Date> = places.iter().map(|&n| calendar[n]).collect();
+        let found = working_days(calendar[first], calendar[last], week, &holidays);
+        assert_eq!(found, expected, "{week:?} {holidays:?}");
+    }
+}

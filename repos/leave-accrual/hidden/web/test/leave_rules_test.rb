@@ -184,6 +184,53 @@ class LeaveRulesTest < ApiTest
     assert_equal 404, cancel(999_999, 1)
   end
 
+  def test_either_date_must_be_exactly_a_date
+    employee = hire
+    [20_240_604, true, ["2024-06-04"], "2024-06-04\n", " 2024-06-04", "2024-06-00", "2024-00-04"].each do |value|
+      assert_equal "invalid_dates", refusal(employee, "2024-01-02", value), value.inspect
+      assert_equal "invalid_dates", refusal(employee, value, "2024-06-05"), value.inspect
+    end
+  end
+
+  def test_leave_already_spent_two_years_on_cannot_be_spent_this_year
+    employee = hire(annual: 10)
+    book(employee, "2025-02-03", "2025-02-07")
+    book(employee, "2026-02-02", "2026-02-13")
+    assert_equal "insufficient_balance", refusal(employee, "2024-06-03", "2024-06-03")
+  end
+
+  def test_the_days_between_two_bookings_are_not_leave
+    employee = hire
+    book(employee, "2024-06-10", "2024-06-11")
+    id = book(employee, "2024-06-05", "2024-06-06")["id"]
+    book(employee, "2024-06-03", "2024-06-03")
+    cancel(employee, id)
+    assert_equal 3, balance(employee, 2024)[:taken]
+  end
+
+  def test_a_holiday_stored_twice_earns_one_substitute
+    2.times { holiday "2024-06-01" }
+    assert_equal 4, book(hire, "2024-06-03", "2024-06-07")["days"]
+  end
+
+  def test_a_holiday_added_later_pays_for_another_day
+    employee = hire(annual: 10)
+    book(employee, "2024-06-03", "2024-06-07")
+    holiday "2024-06-02"
+    assert_equal 1, book(employee, "2024-07-01", "2024-07-01")["days"]
+  end
+
+  def test_a_booking_left_without_working_days_still_holds_its_dates
+    employee = hire
+    book(employee, "2024-06-03", "2024-06-03")
+    holiday "2024-06-03"
+    assert_equal "overlap", refusal(employee, "2024-06-03", "2024-06-04")
+  end
+
+  def test_an_unknown_employee_is_not_found_whatever_the_dates
+    assert_equal 404, try_booking(999_999, "soon", nil).status
+  end
+
   private
 
   def rows(employee)

@@ -134,6 +134,20 @@ class LoansApiTest < Minitest::Test
     assert_error 422, "overpayment", pay(1)
   end
 
+  def test_seeded_payments_until_the_loan_is_settled
+    random = Random.new(1)
+    due = body_of(201, create("plan" => "linear", "months" => 7))["instalments"].map { _1["payment_cents"] }
+    paid = 0
+    while paid < due.sum
+      amount = [random.rand(1..30_000), due.sum - paid].min
+      loan = body_of(201, pay(amount))
+      paid += amount
+      assert_equal due.each_index.map { (paid - due.first(_1).sum).clamp(0, due[_1]) }, shares(loan)
+      assert_fields({ "paid_cents" => paid, "outstanding_cents" => due.sum - paid,
+                      "status" => paid == due.sum ? "settled" : "active" }, loan)
+    end
+  end
+
   def test_bad_amounts
     body_of 201, create
     [0, -100, 10.5, "100", nil, true].each { assert_error 422, "amount_cents", pay(_1), _1.inspect }
@@ -176,6 +190,10 @@ class LoansApiTest < Minitest::Test
 
   def test_a_missing_engine
     assert_unavailable { ENV["LOAN_ENGINE"] = File.join(FOLDER, "absent") }
+  end
+
+  def test_an_engine_that_cannot_be_executed
+    assert_unavailable { File.write(ENV["LOAN_ENGINE"] = File.join(FOLDER, "plain-file"), "", perm: 0o644) }
   end
 
   def test_an_engine_that_answers_and_then_fails
