@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"backups/catalog"
 	"backups/vault"
 )
 
@@ -146,6 +147,9 @@ func TestBadCallsChangeNothing(t *testing.T) {
 	s.is(err, vault.ErrClosed)
 	_, err = s.Branch(id, "share")
 	s.is(err, vault.ErrExists)
+	_, err = s.Restore("unknown")
+	s.is(err, catalog.ErrNoSnapshot)
+	s.is(s.Hold("unknown", "audit"), catalog.ErrNoSnapshot)
 	s.restores(id, files{})
 	s.stores(0)
 }
