@@ -178,6 +178,24 @@ func TestAcceptedHeartbeatSavesALease(t *testing.T) {
 	})
 }
 
+func TestCancelStopsAllOfARerunOrNoneOfIt(t *testing.T) {
+	everyOverlap(t, func(f *farm) (func(*coord.Coordinator), func(), func()) {
+		f.is(f.any().Submit("b1", "job lint\njob test"), nil)
+		f.is(f.any().Finish(f.claim("m1", "b1/lint"), false), nil)
+		test := f.claim("m2", "b1/test")
+		return func(c *coord.Coordinator) { f.is(c.Cancel("b1"), nil) },
+			func() {
+				f.any().Finish(test, false)
+				f.is(f.any().Rerun("b1"), nil)
+			},
+			func() {
+				if rows, err := f.any().Page("b1"); err != nil || rows[0].State != rows[1].State {
+					t.Fatalf("b1 shows %v, %v", rows, err)
+				}
+			}
+	})
+}
+
 func TestTokenFromBeforeARerunStaysLost(t *testing.T) {
 	f := newFarm(t)
 	f.is(f.any().Submit("b1", single), nil)
