@@ -43,7 +43,7 @@ def write_pytest_report(folder: RunFolder, report: dict[str, Any], manifest: Man
         """A test at a time: the whole text of a large run would be its peak of memory."""
         yield json.dumps(head, default=str).removesuffix("]}")
         for number, record in enumerate(records):
-            unrun = {"nodeid": trial_folder(record), "lineno": 0, "keywords": []}
+            unrun: dict[str, Any] = {"nodeid": trial_folder(record), "lineno": 0, "keywords": []}
             test = json.loads(ran.pop(record.key)) if record.key in ran else unrun
             metadata = {**test.get("metadata", {}), "stagebench": dumped(record)}
             entry = {**test, "outcome": _outcome(record), "metadata": metadata}
