@@ -15,6 +15,6 @@ from stagebench import go_test
 )
 def test_document_sharing(delivery, judge):
     judge.accept(delivery)
-    judge.run("compile", "go build ./...")
+    judge.build("compile", "go build ./...")
     judge.tests("visible_tests", go_test())
     judge.tests("hidden_tests", go_test(), hidden=True)
