@@ -309,3 +309,152 @@ fn a_busy_second_on_two_gateways_is_served_in_sequence() {
     assert_eq!(queue(&session, Side::Buy), ["A", "B", "C"]);
     assert_eq!(listed(&session.results()[0].bought), [("A", 10), ("B", 10), ("C", 5)]);
 }
+
+#[test]
+fn each_field_of_a_stamp_keeps_its_limits() {
+    let read = |stamp: &str| Session::replay(GATE, &[&format!("{stamp} north-1 cancel A")]).is_ok();
+    for stamp in ["2024-02-29T23:59:59+14:00", "2025-12-31T00:00:00-03:59"] {
+        assert!(read(stamp), "{stamp}");
+    }
+    for stamp in [
+        "2025-06-01T09:60:00+01:00",
+        "2025-06-01T09:00:60+01:00",
+        "2025-06-01T09:00:00+15:00",
+        "2025-06-01T09:00:00+01:60",
+        "2025-13-01T09:00:00+01:00",
+        "2025-06-31T09:00:00+01:00",
+        "2025-06-00T09:00:00+01:00",
+    ] {
+        assert!(!read(stamp), "{stamp}");
+    }
+}
+
+#[test]
+fn instants_are_compared_across_the_end_of_february() {
+    assert_sequence(&[
+        "2024-02-28T23:40:00+00:00 west-1",
+        "2024-03-01T00:10:00+01:00 north-1",
+        "2024-02-29T23:20:00+00:00 west-2",
+        "2025-03-01T00:10:00+01:00 north-2",
+        "2025-02-28T23:20:00+00:00 west-3",
+    ]);
+}
+
+/// A seeded source of numbers, so that every run tries the same inputs.
+struct Dice(u64);
+
+impl Dice {
+    fn below(&mut self, limit: usize) -> usize {
+        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (self.0 >> 33) as usize % limit
+    }
+
+    fn pick<T: Copy>(&mut self, items: &[T]) -> T {
+        items[self.below(items.len())]
+    }
+}
+
+/// The stamp of an instant, given in seconds from the start of 2025-12-30 in UTC, on a clock that is `offset` minutes ahead.
+fn stamp(instant: i64, offset: i64) -> String {
+    let local = instant + offset * 60;
+    let date = ["2025-12-30", "2025-12-31", "2026-01-01", "2026-01-02"][(local / 86_400) as usize];
+    let clock = format!("{:02}:{:02}:{:02}", local / 3600 % 24, local / 60 % 60, local % 60);
+    let sign = if offset < 0 { '-' } else { '+' };
+    format!("{date}T{clock}{sign}{:02}:{:02}", offset.abs() / 60, offset.abs() % 60)
+}
+
+/// Id, side, price and quantity. The model keeps these in the order in which they joined the queue.
+type Open = (String, Side, i64, u64);
+
+fn by_priority(open: &[Open], side: Side) -> Vec<Open> {
+    let mut orders: Vec<Open> = open.iter().filter(|order| order.1 == side).cloned().collect();
+    orders.sort_by_key(|order| if side == Side::Buy { -order.2 } else { order.2 });
+    orders
+}
+
+fn expected_fills(open: &[Open], side: Side, mut left: u64) -> Vec<Fill> {
+    let mut fills = Vec::new();
+    for (order, _, _, wanted) in by_priority(open, side) {
+        let quantity = wanted.min(left);
+        left -= quantity;
+        fills.extend((quantity > 0).then_some(Fill { order, quantity }));
+    }
+    fills
+}
+
+#[test]
+fn random_days_agree_with_the_market_rules() {
+    let mut dice = Dice(3);
+    let midnight = 2 * 86_400;
+    let gate = midnight + 3600;
+    for _ in 0..150 {
+        let mut heads: Vec<(i64, &str, usize)> = (0..40)
+            .map(|n| {
+                let instant = midnight + dice.pick(&[-9000, -61, -1, 0, 1, 59, 1800, 3599, 3600]);
+                (instant, dice.pick(&["east", "north", "northeast"]), n * n + 1)
+            })
+            .collect();
+        heads.sort();
+        let (mut open, mut used) = (Vec::<Open>::new(), Vec::new());
+        let (mut lines, mut rejections) = (Vec::new(), Vec::new());
+        for (instant, gateway, number) in heads {
+            let id = format!("O{}", dice.below(14));
+            let (price, quantity) = (dice.pick(&[-5, 20, 30]), 1 + dice.below(4) as u64);
+            let (word, side) = dice.pick(&[("buy", Side::Buy), ("sell", Side::Sell)]);
+            let verb = dice.pick(&["place", "place", "place", "amend", "amend", "cancel"]);
+            let details = match verb {
+                "place" => format!("12 {word} {price}.00 {quantity}"),
+                "amend" => format!("{price}.00 {quantity}"),
+                _ => String::new(),
+            };
+            let reference = format!("{gateway}-{number}");
+            let received = stamp(instant, dice.pick(&[0, 60, 120, 345, -210]));
+            for _ in 0..dice.pick(&[1, 1, 1, 2]) {
+                let line = format!("{received} {reference} {verb} {id} {details}");
+                lines.insert(dice.below(lines.len() + 1), line);
+            }
+            match (verb, open.iter().position(|order| order.0 == id)) {
+                _ if instant >= gate => rejections.push((reference, Rejection::GateClosed)),
+                ("place", _) if used.contains(&id) => {
+                    rejections.push((reference, Rejection::DuplicateOrder))
+                }
+                ("place", _) => {
+                    used.push(id.clone());
+                    open.push((id, side, price * 100, quantity));
+                }
+                (_, None) => rejections.push((reference, Rejection::UnknownOrder)),
+                ("amend", Some(at)) => {
+                    let old = open.remove(at);
+                    let stays = old.2 == price * 100 && quantity <= old.3;
+                    let at = if stays { at } else { open.len() };
+                    open.insert(at, (id, old.1, price * 100, quantity));
+                }
+                (_, Some(at)) => drop(open.remove(at)),
+            }
+        }
+        let logs: Vec<String> = lines.chunks(17).map(|log| log.join("\n")).collect();
+        let logs: Vec<&str> = logs.iter().map(String::as_str).collect();
+        let session = Session::replay(&stamp(gate, 60), &logs).unwrap();
+        assert_eq!(session.rejections(), rejections, "{lines:#?}");
+        for side in [Side::Buy, Side::Sell] {
+            let shown = session.queue(12, side).into_iter();
+            let shown: Vec<Open> =
+                shown.map(|o| (o.id.clone(), o.side, o.price, o.quantity)).collect();
+            assert_eq!(shown, by_priority(&open, side), "{lines:#?}");
+        }
+        let candidates = open.iter().map(|&(_, _, price, _)| {
+            let demand: u64 =
+                open.iter().filter(|o| o.1 == Side::Buy && o.2 >= price).map(|o| o.3).sum();
+            let supply: u64 =
+                open.iter().filter(|o| o.1 == Side::Sell && o.2 <= price).map(|o| o.3).sum();
+            (demand.min(supply), demand.abs_diff(supply), price)
+        });
+        let best = candidates.filter(|c| c.0 > 0).min_by_key(|c| (u64::MAX - c.0, c.1, c.2));
+        let expected = best.map(|(volume, _, price)| {
+            let fills = [Side::Buy, Side::Sell].map(|side| expected_fills(&open, side, volume));
+            (price, volume, fills)
+        });
+        let result = session.results().pop().map(|r| (r.price, r.volume, [r.bought, r.sold]));
+        assert_eq!(result, expected, "{lines:#?}");
+    }
+}

@@ -94,3 +94,52 @@ fn a_freezer_mean_is_rounded_down() {
     let stats = Stats { count: 2, min: -1801, max: -1800, mean: -1801, latest: -1801, change: -1 };
     assert_eq!(series.window(25, 60), Some(stats));
 }
+
+/// A seeded source of numbers, so that every run tries the same inputs.
+struct Dice(u64);
+
+impl Dice {
+    fn below(&mut self, limit: usize) -> usize {
+        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (self.0 >> 33) as usize % limit
+    }
+
+    fn pick<T: Copy>(&mut self, items: &[T]) -> T {
+        items[self.below(items.len())]
+    }
+}
+
+#[test]
+fn random_probes_agree_with_a_plain_list() {
+    let mut dice = Dice(1);
+    for _ in 0..200 {
+        let capacity = 1 + dice.below(7);
+        let mut series = Series::new(capacity);
+        let mut accepted: Vec<(u64, i64)> = Vec::new();
+        for step in 0..40 {
+            let at = (step + dice.below(5)).saturating_sub(2) as u64;
+            let ordinary = dice.below(4000) as i32 - 2000;
+            let value = dice.pick(&[ordinary, ordinary, ordinary, i32::MIN, i32::MAX]);
+            let later = accepted.iter().all(|reading| reading.0 < at);
+            assert_eq!(series.record(at, value), later, "{at} after {accepted:?}");
+            if later {
+                accepted.push((at, value.into()));
+            }
+            let (now, span) = (dice.below(step + 6) as u64, dice.below(12) as u64);
+            let values: Vec<i64> = accepted[accepted.len().saturating_sub(capacity)..]
+                .iter()
+                .filter(|reading| reading.0 <= now && now < reading.0 + span)
+                .map(|reading| reading.1)
+                .collect();
+            let expected = values.last().map(|&latest| Stats {
+                count: values.len(),
+                min: *values.iter().min().unwrap(),
+                max: *values.iter().max().unwrap(),
+                mean: values.iter().sum::<i64>().div_euclid(values.len() as i64),
+                latest,
+                change: latest - values[0],
+            });
+            assert_eq!(series.window(now, span), expected, "{span} at {now} of {accepted:?}");
+        }
+    }
+}

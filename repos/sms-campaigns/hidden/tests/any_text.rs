@@ -192,3 +192,87 @@ fn bad_templates_are_still_refused() {
         assert!(matches!(Campaign::new(template), Err(Error::BadTemplate(_))), "{template}");
     }
 }
+
+/// A seeded source of numbers, so that every run tries the same inputs.
+struct Dice(u64);
+
+impl Dice {
+    fn below(&mut self, limit: usize) -> usize {
+        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (self.0 >> 33) as usize % limit
+    }
+
+    fn pick<T: Copy>(&mut self, items: &[T]) -> T {
+        items[self.below(items.len())]
+    }
+}
+
+/// The GSM-7 units of each character that the random texts use.
+fn gsm_units(c: char) -> Option<Vec<u16>> {
+    match c {
+        'a' | ' ' | '\'' | '"' | '-' | '.' => Some(vec![c as u16]),
+        '@' => Some(vec![0x00]),
+        'é' => Some(vec![0x05]),
+        '€' => Some(vec![0x1b, 0x65]),
+        '[' => Some(vec![0x1b, 0x3c]),
+        _ => None,
+    }
+}
+
+fn expected_parts(text: &str) -> Vec<Vec<u16>> {
+    let gsm: Option<Vec<Vec<u16>>> = text.chars().map(gsm_units).collect();
+    let (single, each) = if gsm.is_some() { (160, 153) } else { (70, 67) };
+    let utf16 = || text.chars().map(|c| c.encode_utf16(&mut [0; 2]).to_vec()).collect();
+    let characters = gsm.unwrap_or_else(utf16);
+    let room = if characters.concat().len() <= single { single } else { each };
+    let mut parts: Vec<Vec<u16>> = Vec::new();
+    for units in characters {
+        match parts.last_mut() {
+            Some(part) if part.len() + units.len() <= room => part.extend(units),
+            _ => parts.push(units),
+        }
+    }
+    parts
+}
+
+#[test]
+fn random_texts_are_sent_and_billed_as_the_readme_says() {
+    let mut dice = Dice(4);
+    let alphabets = ["aé@", "a€[", "aé€‘’“”«»–—…\u{a0}\u{202f}", "aж€🌷’", "aaaa`…"];
+    for _ in 0..150 {
+        let alphabet: Vec<char> = dice.pick(&alphabets).chars().collect();
+        let mut name = vec!['a'];
+        name.extend((0..300).map(|_| dice.pick(&alphabet)));
+        let kept = dice.pick(&[1, 45, 65, 100, 155, 280]) + dice.below(12);
+        let is_smart = dice.below(2) == 0;
+        let mut text: String = name[..kept].iter().collect();
+        let plain = text
+            .replace(['‘', '’'], "'")
+            .replace(['“', '”', '«', '»'], "\"")
+            .replace(['–', '—'], "-")
+            .replace('…', "...")
+            .replace(['\u{a0}', '\u{202f}'], " ");
+        if is_smart && plain.chars().all(|c| gsm_units(c).is_some()) {
+            text = plain;
+        }
+        let template = format!("{{{{name|max:{kept}}}}}");
+        let batch = batch(&template, &(String::from_iter(name) + "a"), is_smart);
+        assert_eq!(batch.messages[0].text, text);
+        sizes_of(&batch);
+        let sent = Account::new(tariff(), 1000).send(&batch).unwrap();
+        let sent: Vec<Vec<u16>> = sent.into_iter().map(|part| part.units).collect();
+        assert_eq!(sent, expected_parts(&text), "{text}");
+    }
+}
+
+#[test]
+fn a_batch_of_several_messages_is_charged_their_sum() {
+    let contact = |number, name: &str| Contact::new(number).unwrap().with("name", name);
+    let batch = Campaign::new("{{name|default:friend}}")
+        .unwrap()
+        .prepare(&[contact(NUMBER, ""), contact("+12025550142", &"€".repeat(153))]);
+    assert_eq!(batch.messages[0].text, "friend");
+    let mut account = Account::new(tariff(), 61);
+    assert_eq!(account.send(&batch).unwrap().len(), 4);
+    assert_eq!(account.balance(), 0);
+}

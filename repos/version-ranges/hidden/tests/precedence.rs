@@ -98,3 +98,66 @@ fn malformed_input_is_still_refused() {
         assert!(Range::parse(text).is_none(), "{text}");
     }
 }
+
+/// A seeded source of numbers, so that every run tries the same inputs.
+struct Dice(u64);
+
+impl Dice {
+    fn below(&mut self, limit: usize) -> usize {
+        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (self.0 >> 33) as usize % limit
+    }
+
+    fn pick<T: Copy>(&mut self, items: &[T]) -> T {
+        items[self.below(items.len())]
+    }
+}
+
+const CORES: [&str; 5] = ["0.9.10", "0.10.2", "0.10.11", "2.0.0", "10.0.0"];
+const IDENTIFIERS: [&str; 10] = ["0", "2", "10", "4294967296", "-", "0a", "Z", "a", "a10", "a9"];
+
+/// Places in the two ascending lists above. The flag is set for a release, which makes it sort last.
+type Key = (usize, bool, Vec<usize>);
+
+fn draw(dice: &mut Dice) -> (Key, String) {
+    let core = dice.below(CORES.len());
+    let pre: Vec<usize> = (0..dice.below(4)).map(|_| dice.below(IDENTIFIERS.len())).collect();
+    let mut text = CORES[core].to_string();
+    for (place, &id) in pre.iter().enumerate() {
+        text += if place == 0 { "-" } else { "." };
+        text += IDENTIFIERS[id];
+    }
+    text += dice.pick(&["", "", "+7", "+b-1"]);
+    ((core, pre.is_empty(), pre), text)
+}
+
+#[test]
+fn random_ranges_agree_with_the_readme() {
+    let mut dice = Dice(2);
+    for _ in 0..1500 {
+        let tags: Vec<(Key, String)> = (0..8).map(|_| draw(&mut dice)).collect();
+        let bounds: Vec<(&str, &(Key, String))> = (0..1 + dice.below(3))
+            .map(|_| (dice.pick(&[">=", ">", "<=", "<", "="]), &tags[dice.below(8)]))
+            .collect();
+        let written: Vec<String> = bounds.iter().map(|(op, v)| format!("{op}{}", v.1)).collect();
+        let range = written.join(", ");
+        let mut best: Option<&(Key, String)> = None;
+        for tag in &tags {
+            let (key, text) = tag;
+            assert_eq!(version(text).cmp(&version(&tags[0].1)), key.cmp(&tags[0].0), "{text}");
+            let holds = bounds.iter().all(|(op, limit)| match key.cmp(&limit.0) {
+                Ordering::Less => op.contains('<'),
+                Ordering::Equal => op.contains('='),
+                Ordering::Greater => op.contains('>'),
+            });
+            let invited =
+                key.1 || bounds.iter().any(|(_, (limit, _))| limit.0 == key.0 && !limit.1);
+            assert_eq!(admits(&range, text), holds && invited, "{text} in {range}");
+            if holds && invited && best.map_or(true, |best| *key > best.0) {
+                best = Some(tag);
+            }
+        }
+        let texts: Vec<&str> = tags.iter().map(|tag| tag.1.as_str()).collect();
+        assert_eq!(picked(&range, &texts), best.map(|tag| tag.1.as_str()), "{range} of {texts:?}");
+    }
+}
