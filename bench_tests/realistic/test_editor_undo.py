@@ -24,6 +24,6 @@ from stagebench import cargo
 )
 def test_editor_undo(delivery, judge):
     judge.accept(delivery)
-    judge.run("compile", "cargo build --offline")
+    judge.build("compile", "cargo build --offline")
     judge.tests("visible_tests", cargo())
     judge.tests("hidden_tests", cargo(), hidden=True)
