@@ -15,8 +15,8 @@ SIZES = {"existing": 2, "scratch": 2, "realistic": 40, "agentic": 6, "code": 40,
 REPOSITORY_FAMILIES = ["existing", "scratch", "realistic/small", "realistic/hard"]
 VERIFIED = [("bwrap", family) for family in [*REPOSITORY_FAMILIES, "agentic", "code", "chat", "chained"]]
 if "docker" in back_ends():
-    # CI takes all. Elsewhere the small cases stand for them: they use every language, and are quick.
-    VERIFIED += [("docker", family) for family in (REPOSITORY_FAMILIES if DOCKER_REQUIRED else ["realistic/small"])]
+    # Both back ends use one filesystem, so the small cases stand for the hard: they use the same languages and runners.
+    VERIFIED += [("docker", family) for family in ["realistic/small", *["existing", "scratch"] * DOCKER_REQUIRED]]
 
 
 @cache
@@ -30,6 +30,13 @@ def listed():
 def test_cases_verify(shipped, sandbox_name, family):
     done = shipped.stagebench("verify", "--sandbox", sandbox_name, "--family", family)
     assert done.status == 0, done.output
+
+
+@pytest.mark.skipif(not DOCKER_REQUIRED, reason="only CI verifies these on Docker")
+def test_cases_with_an_environment_verify_on_docker(shipped):
+    cases = [f"--case={case['id']}" for case in listed() if "environment" in case]
+    done = shipped.stagebench("verify", "--sandbox", "docker", *cases)
+    assert (len(cases), done.status) == (3, 0), done.output
 
 
 def test_the_families_are_whole():
