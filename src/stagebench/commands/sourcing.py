@@ -133,13 +133,13 @@ def import_(
     from stagebench.cases.marker import UNVERIFIED
     from stagebench.cases.scaffold import create_suite
     from stagebench.commands.cases import show_verified
+    from stagebench.counts import counted
     from stagebench.mining import humaneval, polyglot, swebench
     from stagebench.mining.datasets import read_rows
     from stagebench.mining.git import Repository
     from stagebench.mining.harvest import verify_cases
     from stagebench.mining.source import Source
     from stagebench.mining.writer import CaseWriter
-    from stagebench.reporting.text import counted
     from stagebench.sandbox.choice import ready_sandbox, set_up_sandbox
 
     if kind not in _SETS:

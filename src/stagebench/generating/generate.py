@@ -8,6 +8,7 @@ from functools import partial
 from itertools import combinations
 
 from stagebench.configuration.files import write_atomically
+from stagebench.counts import counted
 from stagebench.errors import Unmeasured
 from stagebench.generating.bytecode import BytecodeTester
 from stagebench.generating.proofs import Prover, Result, sampled_mutations
@@ -22,7 +23,6 @@ from stagebench.mining.parallel import TimedWork, as_finished
 from stagebench.mining.source import Source
 from stagebench.mining.writer import CaseWriter, NewCase
 from stagebench.records.base import digest
-from stagebench.reporting.text import counted
 
 # The first pass makes a restore and a repair case of each function. Each later one adds another fault to each.
 _PASSES = 3
@@ -103,7 +103,7 @@ class Generation:
         self._known = any(source.suite.repos.glob(f"{source.name}-re[sp]*"))
         batches = [Batch(number, cluster) for number in range(_PASSES) for cluster in clusters]
         left = [batch for batch in batches if max_cases > 0 and self._name(batch) not in finished]
-        for batch in settled(left, as_finished(self._fill, left[:]), lambda: max_cases - self.made.total()):
+        for batch in settled(left, as_finished(self._fill, left), lambda: max_cases - self.made.total()):
             self.dropped += batch.dropped
             for case in (case for case in batch.cases if not writer.has(case.id, case.family)):
                 if self.made.total() >= max_cases:

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from stagebench.cases.marker import UNVERIFIED
+from stagebench.counts import counted
 from stagebench.mining.evidence import DO_NOT_RUN
 from stagebench.mining.git import Commit, NoCase
 from stagebench.mining.harvest import summary, verify_cases
@@ -11,7 +12,6 @@ from stagebench.mining.history import FAMILY, KNOWN, Mined, Miner
 from stagebench.mining.parallel import TimedWork, in_parallel
 from stagebench.mining.source import Source
 from stagebench.mining.writer import CaseWriter
-from stagebench.reporting.text import counted
 
 _MOST_IN_VAIN = 30
 # Most commits end with one of these, so they are only counted.

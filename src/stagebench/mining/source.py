@@ -9,6 +9,7 @@ from stagebench.cases.material import Tree
 from stagebench.cases.secrets import redacted
 from stagebench.configuration.environment import Environment, secret_values
 from stagebench.configuration.suite import Suite
+from stagebench.counts import counted
 from stagebench.errors import TestsDoNotRun, UserError
 from stagebench.judging.project_tests import SuiteRun
 from stagebench.languages import LANGUAGES
@@ -20,7 +21,6 @@ from stagebench.mining.environments import Environments, Prepared
 from stagebench.mining.evidence import Tester, why_it_failed
 from stagebench.mining.git import NoCase, Repository, TreeEntry
 from stagebench.mining.writer import slug
-from stagebench.reporting.text import counted
 from stagebench.sandbox.protocol import Sandbox
 from stagebench.sandbox.services import service_packages
 from stagebench.sandbox.system_packages import with_system_packages

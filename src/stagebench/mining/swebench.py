@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field, field_validator
 
+from stagebench.counts import counted
 from stagebench.errors import UserError, suggest
 from stagebench.languages import language_of
 from stagebench.mining.change import read_change
@@ -18,7 +19,6 @@ from stagebench.mining.source import Source
 from stagebench.mining.swebench_ids import match_tests, names_a_test
 from stagebench.mining.writer import NewCase, NewStage
 from stagebench.records.result import Record
-from stagebench.reporting.text import counted
 from stagebench.store.folder import RunFolder
 
 FAMILY = "swebench"

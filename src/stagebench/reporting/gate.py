@@ -7,13 +7,13 @@ from fractions import Fraction
 
 from stagebench.causes import Cause
 from stagebench.configuration.gate import Floor, GateSettings
+from stagebench.counts import counted
 from stagebench.errors import UserError, suggest
 from stagebench.records.result import Record
 from stagebench.reporting.noise import ALPHA, Pairing, Scores, significant
 from stagebench.reporting.results import Results, StoredRun
 from stagebench.reporting.standings import Standing, same_case
 from stagebench.reporting.tally import Tally
-from stagebench.reporting.text import counted
 
 _STOPPED = (Cause.INTERRUPTED, Cause.NOT_ASKED, Cause.WORKER_LOST, Cause.HOST_LOST)
 # A drop of this much is never called noise just because the run was too small to tell.

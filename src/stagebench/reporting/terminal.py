@@ -5,10 +5,11 @@ from collections.abc import Callable
 from statistics import fmean
 
 from stagebench.causes import Cause
+from stagebench.counts import counted
 from stagebench.records.result import Attempt, Record
 from stagebench.reporting.document import Block
 from stagebench.reporting.results import Results
-from stagebench.reporting.text import counted, visible
+from stagebench.reporting.text import visible
 from stagebench.reporting.view import View
 from stagebench.reporting.words import Words
 

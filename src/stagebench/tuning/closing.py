@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from stagebench.reporting.text import counted
+from stagebench.counts import counted
 from stagebench.reporting.words import UNKNOWN, Words
 from stagebench.tuning.decision import TuningResult
 from stagebench.tuning.layout import CANDIDATES, DECISION, DIFF, REPLACED

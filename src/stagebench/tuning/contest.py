@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
+from stagebench.counts import counted
 from stagebench.records.agent import AgentConfig
 from stagebench.reporting.tally import Tally
-from stagebench.reporting.text import counted
 from stagebench.tuning.edits import removed_rules
 from stagebench.tuning.layout import ORIGINAL
 from stagebench.tuning.leaks import HeldOutAnswers

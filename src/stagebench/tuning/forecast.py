@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from stagebench.reporting.text import counted
+from stagebench.counts import counted
 from stagebench.reporting.words import Words
 from stagebench.tuning.evidence import FEWEST_UNITS, smallest_gain
 from stagebench.tuning.harness import CHANGES

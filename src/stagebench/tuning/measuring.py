@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 
 from stagebench.causes import Cause
 from stagebench.configuration.matrix import Matrix
+from stagebench.counts import counted
 from stagebench.errors import UserError
 from stagebench.records.agent import AgentConfig
 from stagebench.records.manifest import ModelIdentity
@@ -13,7 +14,6 @@ from stagebench.records.result import Record, Trial
 from stagebench.reporting.results import StoredRun, load_run
 from stagebench.reporting.tally import Tally
 from stagebench.reporting.terminal import one_line
-from stagebench.reporting.text import counted
 from stagebench.serving.provision import workers_wanted
 from stagebench.store.layout import MANIFEST
 from stagebench.trials.jobs import Material

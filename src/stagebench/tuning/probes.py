@@ -9,9 +9,9 @@ from pydantic import BaseModel, Field
 
 from stagebench.cases.prompt import render
 from stagebench.configuration.suite import Suite
+from stagebench.counts import counted
 from stagebench.mining.change import is_test
 from stagebench.mining.git import NoCase
-from stagebench.reporting.text import counted
 from stagebench.solvers.protocol import AttemptContext
 from stagebench.solvers.structured import Undecodable
 from stagebench.trials.jobs import Job, Material

@@ -8,12 +8,12 @@ from typing import Literal
 
 import numpy
 
+from stagebench.counts import counted
 from stagebench.records.base import Frozen
 from stagebench.records.result import Record
 from stagebench.reporting.noise import ALPHA, Scores, chance_of_gain, interval
 from stagebench.reporting.race import Vector, reaches
 from stagebench.reporting.tally import Tally, mean, total
-from stagebench.reporting.text import counted
 from stagebench.tuning.evidence import BAR, FEWEST_UNITS, GAIN_ALPHA, log_stakes, within_reach
 
 MARGIN = 0.05
