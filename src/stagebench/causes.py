@@ -104,3 +104,7 @@ class Cause(StrEnum):
     NOT_ASKED = "not_asked", "instrument"
     SKIPPED = "skipped", "instrument"
     INTERNAL = "internal", "instrument"
+
+
+# A trial that is unmeasured for one of these would end in the same way again, however well its model is served.
+OF_THE_CASE = (Cause.CONTEXT, Cause.REFERENCE, Cause.SKIPPED, Cause.BODY, Cause.FILTERED)

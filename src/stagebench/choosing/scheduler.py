@@ -6,7 +6,7 @@ import time
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Mapping
 
-from stagebench.causes import Cause
+from stagebench.causes import OF_THE_CASE
 from stagebench.records.manifest import RaceManifest
 from stagebench.records.result import Record, Trial
 from stagebench.reporting.race import Race
@@ -17,7 +17,6 @@ BATCH = 20
 _WORK_PER_LOAD = 9
 # After so many unmeasured trials in a row, the race goes on without the model.
 _MOST_FAULTS = 8
-_OF_THE_CASE = (Cause.CONTEXT, Cause.REFERENCE, Cause.SKIPPED, Cause.BODY, Cause.FILTERED)
 
 
 class RaceScheduler(Scheduler):
@@ -97,7 +96,7 @@ class RaceScheduler(Scheduler):
             self._under_way[lane].discard(record.key)
             if record.judged:
                 self._faults[name] = 0
-            elif record.verdict == "unmeasured" and record.last.cause not in _OF_THE_CASE:
+            elif record.verdict == "unmeasured" and record.last.cause not in OF_THE_CASE:
                 self._faults[name] += 1
             if self._faults[name] >= _MOST_FAULTS and name not in self.absent:
                 self.absent.append(name)

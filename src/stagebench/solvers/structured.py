@@ -15,7 +15,7 @@ from stagebench.errors import Unmeasured
 from stagebench.records.reply import CUT_SHORT, UNPARSED, Reply, Request
 from stagebench.solvers.loose_json import Found, conformed, objects_in
 from stagebench.solvers.protocol import Message
-from stagebench.store.journal import Ask, Journal
+from stagebench.store.journal import Ask, Journal, reply_path
 
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
@@ -78,7 +78,7 @@ def _answers(read: Reader[Any], reply: Reply | None) -> bool:
 
 def saved_reply(journal: Journal, lane: str, number: int) -> Reply | None:
     with suppress(ValidationError):
-        return Reply.model_validate_json(journal.read(f"replies/{lane}-{number}.json") or "")
+        return Reply.model_validate_json(journal.read(reply_path(lane, number)) or "")
     return None
 
 

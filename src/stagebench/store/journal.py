@@ -15,6 +15,10 @@ from stagebench.store.layout import RunStore
 Ask = Callable[[Request], Reply]
 
 
+def reply_path(lane: str, number: int) -> str:
+    return f"replies/{lane}-{number}.json"
+
+
 class Journal:
     def __init__(self, store: RunStore, folder: str, ask: Ask | None = None) -> None:
         self._store, self.folder, self.ask_model = store, folder, ask
@@ -27,7 +31,7 @@ class Journal:
         """Requests that run at once take a lane each, so that their order in a lane is the same every time."""
         with self._lock:
             self._counts[lane] += 1
-            path = f"replies/{lane}-{self._counts[lane]}.json"
+            path = reply_path(lane, self._counts[lane])
         if (saved := self.read(path)) is None:
             reply = self._fresh(request, path)
             self._store.write(f"{self.folder}/{path}", reply.model_dump_json(), True)
@@ -50,7 +54,7 @@ class Journal:
     def _next_is_saved(self) -> bool:
         while self.read(f"replies/reply-{self._counts['reply'] + 1}-context-full.txt") is not None:
             self._counts["reply"] += 1
-        return self.read(f"replies/reply-{self._counts['reply'] + 1}.json") is not None
+        return self.read(reply_path("reply", self._counts["reply"] + 1)) is not None
 
     def within(self, name: str) -> "Journal":
         """For one part of the attempt. Its replies count as the attempt's."""

@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 
-from stagebench.causes import Cause
+from stagebench.causes import OF_THE_CASE, Cause
 from stagebench.configuration.matrix import Matrix
 from stagebench.counts import counted
 from stagebench.errors import UserError
@@ -23,8 +23,6 @@ from stagebench.trials.scheduler import Scheduler
 from stagebench.tuning.layout import MEASUREMENTS
 from stagebench.tuning.session import OUT_OF_HOURS, Session, Stopped
 
-# Another try would end in the same way, so such a trial does not hold the tuning up.
-_LASTING = (Cause.CONTEXT, Cause.REFERENCE, Cause.SKIPPED, Cause.BODY, Cause.FILTERED)
 _FEWEST_IN_A_HURRY = 8
 
 
@@ -76,7 +74,7 @@ class Measurements:
         return Tally((r for r in run.records if r.case in wanted), {*run.broken_cases, *run.manifest.defective})
 
     def finished(self, label: str, cases: Collection[str]) -> set[str]:
-        done = Counter(r.case for r in self.tally(label, cases).planned if r.judged or r.last.cause in _LASTING)
+        done = Counter(r.case for r in self.tally(label, cases).planned if r.judged or r.last.cause in OF_THE_CASE)
         return {case for case, count in done.items() if count >= self._session.choices.repetitions}
 
     def measure(
