@@ -221,3 +221,33 @@ def test_positive():
     done = SourcedSuite(tmp_path).fill("generate", repo)
     assert "the hidden ones pass a trivial body" in done.stdout, done.output
     assert "restore/one" not in done.stdout
+
+
+LINE = """class Line:
+    def __init__(self, name, price, count):
+        self.name = name.strip().title()
+        self.total = price * count + 50
+        self.count = count
+"""
+
+
+@pytest.mark.parametrize("checks_of_total", [1, 2])
+def test_a_result_that_a_shown_test_checks_is_checked_by_a_hidden_one_too(tmp_path, checks_of_total):
+    checks = [f"Line(' {name}', 1, 2).name == {name.title()!r}" for name in ("tea", "jam", "oil", "nut")]
+    checks += [f"Line('a', 1, {count}).count == {count}" for count in (3, 4)]
+    checks += [f"Line('a', {price}, 2).total == {2 * price + 50}" for price in (300, 700)[:checks_of_total]]
+    tests = "from shop.lines import Line\n"
+    tests += "".join(f"\n\ndef test_{number}():\n    assert {check}\n" for number, check in enumerate(checks))
+    (repo := Repo(tmp_path / "shop")).commit(
+        "Start", {"shop/__init__.py": "", "shop/lines.py": LINE, "tests/test_shop.py": tests}
+    )
+    done = (suite := SourcedSuite(tmp_path)).fill("generate", repo)
+    made = [case["id"] for case in suite.listed() if case["family"] == "restore"]
+    if checks_of_total == 1:
+        assert "only the shown ones check one of its results" in done.stdout, done.output
+        assert not made
+    else:
+        (total,) = re.findall(r"\.total == (\d+)", suite.stagebench("prompt", made[0]).stdout)
+        body = LINE.partition("\n")[2].replace("price * count + 50", total)
+        reply = f"FUNCTION: shop/lines.py::Line.__init__\n```\n{body}```\n"
+        assert suite.judge(made[0], reply)["cause"] == "tests_failed"

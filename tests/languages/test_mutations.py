@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stagebench.languages.bodies import code_span, removed, trivial, without_unused_imports
+from stagebench.languages.bodies import blanked, code_span, removed, trivial, without_unused_imports
 from stagebench.languages.mutations import KINDS, mutations
 from stagebench.languages.syntax import definitions
 
@@ -42,7 +42,17 @@ def test_a_fault_leaves_no_trace_in_layout_or_comments():
         assert b" \n" not in mutant
 
 
-STATEMENTS = ["x = a + 1", "a -= b", "if a < b:\n        return a", "print(a)", "f(a, b)", "# note", "", "b = not a"]
+STATEMENTS = [
+    "x = a + 1",
+    "a -= b",
+    "if a < b:\n        return a",
+    "print(a)",
+    "f(a, b)",
+    "a.x = b",
+    "# note",
+    "",
+    "b = not a",
+]
 
 
 @settings(max_examples=200, derandomize=True, deadline=None, database=None)
@@ -52,7 +62,8 @@ def test_every_mutant_and_stub_is_python_with_the_same_line_ends(statements, end
     source = f"def f(a, b):\n{lines}".replace("\n", end).encode()
     function = definitions("a.py", source)[0]
     span = code_span("a.py", source, function)
-    for mutation in [*mutations(source, function), removed("a.py", span), *trivial("a.py", source, function, span)]:
+    bodies = [removed("a.py", span), *trivial("a.py", source, function, span), *blanked("a.py", function, span)]
+    for mutation in [*mutations(source, function), *bodies]:
         ast.parse(changed := mutation.applied(source))
         assert changed.count(b"\n") == changed.count(end.encode())
 
@@ -91,3 +102,29 @@ def test_the_constant_behind_a_guard_is_a_trivial_body(constant):
     function = definitions("a.py", source)[0]
     bodies = trivial("a.py", source, function, code_span("a.py", source, function))
     assert f"return {constant}".encode() in [body.text for body in bodies]
+
+
+@pytest.mark.parametrize(
+    ("path", "source", "changed"),
+    [
+        ("a.py", "def f(s, a):\n    s.x = g(a)\n    s.y = 1\n    b = a\n    return b\n", ["s.x = None", "return None"]),
+        ("a.py", "def f(a):\n    if a:\n        return 'yes'\n    return\n", []),
+        ("a.js", "function f(a) {\n  this.x = a;\n  return a + 1;\n}\n", ["this.x = undefined;", "return ;"]),
+        ("a.rb", "def f(a)\n  return a if a\n  @x = g(a)\nend\n", ["return nil if a", "@x = nil"]),
+        (
+            "a.go",
+            "package a\nfunc f(a T) (int, error) {\n\ta.x = 1\n\treturn a.x, nil\n}\n",
+            ["return *new(int), *new(error)"],
+        ),
+        (
+            "a.rs",
+            "fn f(a: T) -> u8 {\n    a.x = a.y;\n    return a.x;\n}\n",
+            ["a.x = Default::default();", "return Default::default();"],
+        ),
+    ],
+)
+def test_each_computed_result_is_left_blank_in_turn(path, source, changed):
+    function = definitions(path, source.encode())[0]
+    bodies = blanked(path, function, code_span(path, source.encode(), function))
+    lines = [line for body in bodies for line in body.applied(source.encode()).decode().splitlines()]
+    assert [line.strip() for line in lines if line not in source.splitlines()] == changed

@@ -13,7 +13,7 @@ from stagebench.errors import Unmeasured
 from stagebench.generating.bytecode import BytecodeTester
 from stagebench.generating.proofs import Prover, Result, sampled_mutations
 from stagebench.generating.repair import repair_case
-from stagebench.generating.restore import MOST_BRANCHES, Restorable, empty_bodies, prove_restorable, restore_case
+from stagebench.generating.restore import MOST_BRANCHES, Restorable, prove_restorable, restore_case, wrong_bodies
 from stagebench.generating.targets import Target, find_targets, in_order
 from stagebench.generating.tasks import CaseMaker
 from stagebench.languages.mutations import Mutation
@@ -166,7 +166,7 @@ class Generation:
         )
         if not (chosen or restoring):
             return {}, None
-        coming = [*chosen, *(empty_bodies(maker.tree, target) if restoring else [])]
+        coming = [*chosen, *(wrong_bodies(maker.tree, target) if restoring else [])]
         prover, results, repaired = self._prover([target], coming), dict[Mutation, Result](), False
         for mutation in chosen:
             if repaired and not restoring:

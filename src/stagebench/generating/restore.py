@@ -8,7 +8,7 @@ from stagebench.cases.prompt import render
 from stagebench.generating.proofs import Prover, Result, covering
 from stagebench.generating.targets import Target
 from stagebench.generating.tasks import CaseMaker
-from stagebench.languages.bodies import removed, trivial
+from stagebench.languages.bodies import blanked, removed, trivial
 from stagebench.languages.mutations import Mutation
 from stagebench.mining.git import NoCase
 from stagebench.mining.test_code import NAME, TestCode, whole
@@ -29,11 +29,14 @@ class Restorable:
     """For each wrong body, the tests that stop it."""
     trivial_kills: list[frozenset[str]]
     """The same for the trivial bodies alone. A hard-coded answer is such a body, with the shown tests special-cased."""
+    result_kills: list[frozenset[str]]
+    """The same for each result that is left blank. An answer could hard-code just that one, and be right otherwise."""
 
 
-def empty_bodies(tree: Tree, target: Target) -> list[Mutation]:
-    """The trivial ones, and last none at all."""
-    return [*trivial(target.path, tree[target.path], target.definition, target.span), removed(target.path, target.span)]
+def wrong_bodies(tree: Tree, target: Target) -> list[Mutation]:
+    """All that `prove_restorable` may try."""
+    path, function, span = target.path, target.definition, target.span
+    return [*trivial(path, tree[path], function, span), removed(path, span), *blanked(path, function, span)]
 
 
 def prove_restorable(
@@ -44,23 +47,23 @@ def prove_restorable(
     real = [result for result in mutants.values() if result.loaded or result.hung]
     if real and 2 * sum(result.stopped for result in real) <= len(real):
         raise NoCase(f"{_TOO_WEAK}they stop no more than half of its mutants")
-    *bodies, missing = empty_bodies(maker.tree, target)
-    idle = []
-    for body in bodies:
-        idle.append(prover.run([(target, body)]))
-        if not idle[-1].stopped:
+    path, function, span = target.path, target.definition, target.span
+    idle = {}
+    for body in trivial(path, maker.tree[path], function, span):
+        idle[body] = prover.run([(target, body)])
+        if not idle[body].stopped:
             raise NoCase(f"{_TOO_WEAK}a trivial body passes")
-    if not (start := prover.run([(target, missing)])).stopped:
+    if not (start := prover.run([(target, removed(path, span))])).stopped:
         raise NoCase(f"{_TOO_WEAK}they pass with no body")
-    kills = [result.failed for result in [*real, *idle] if result.failed]
+    kills = [result.failed for result in [*real, *idle.values()] if result.failed]
     # If the tests could not even load, or a panic ended them, those that enter the function are the ones that fail.
     failing = start.failed | prover.unrun(start.findings)
-    trivial_kills = [
-        prover.seen_to_fail([(target, body)], result)
-        for body, result in zip(bodies, idle, strict=True)
-        if result.failed
-    ]
-    return Restorable(target, failing, kills, trivial_kills)
+    blank = {body: prover.run([(target, body)]) for body in blanked(path, function, span)}
+
+    def stoppers(results: Mapping[Mutation, Result]) -> list[frozenset[str]]:
+        return [prover.seen_to_fail([(target, body)], result) for body, result in results.items() if result.failed]
+
+    return Restorable(target, failing, kills, stoppers(idle), stoppers(blank))
 
 
 def restore_case(maker: CaseMaker, prover: Prover, proved: Sequence[Restorable]) -> NewCase:
@@ -89,21 +92,24 @@ def _shown_tests(proved: Sequence[Restorable], failing: Mapping[str, TestCode]) 
         """Tests that are about the function come first, and short ones."""
         return -sum(name in f"{code.name} {code.text}".lower() for name in names), len(code.text)
 
-    def hidden_stop_trivial(shown: Sequence[TestCode]) -> bool:
+    def hidden_stop(wrong: Sequence[frozenset[str]], shown: Sequence[TestCode]) -> bool:
         """A test that fails with no body may still pass with a trivial one, as when it loops over an empty result."""
-        stoppers = (kill for one in proved for kill in one.trivial_kills)
-        return all(any(failing.get(test) not in shown for test in kill) for kill in stoppers)
+        return all(any(failing.get(test) not in shown for test in kill) for kill in wrong)
 
-    shown = list(
-        dict.fromkeys(failing[test] for test in covering(kills, {t: aim(code) for t, code in failing.items()}))
-    )
+    trivial_kills = [kill for one in proved for kill in one.trivial_kills]
+    result_kills = [kill for one in proved for kill in one.result_kills]
+    guarded = [*trivial_kills, *result_kills]
+    preference = {test: (not hidden_stop(guarded, [code]), aim(code)) for test, code in failing.items()}
+    shown = list(dict.fromkeys(failing[test] for test in covering(kills, preference)))
     if len(codes) < 2 or len(shown) == len(codes):
         raise NoCase("no failing test could stay hidden")
-    if not hidden_stop_trivial(shown):
+    if not hidden_stop(trivial_kills, shown):
         raise NoCase(f"{_TOO_WEAK}the hidden ones pass a trivial body")
+    if not hidden_stop(result_kills, shown):
+        raise NoCase(f"{_TOO_WEAK}only the shown ones check one of its results")
     while len(shown) < min(max(len(codes) * 2 // 3, 1), _MOST_SHOWN):
         seen = set().union(*(words[code] for code in shown))
-        if not (rest := [code for code in codes if code not in shown and hidden_stop_trivial([*shown, code])]):
+        if not (rest := [code for code in codes if code not in shown and hidden_stop(guarded, [*shown, code])]):
             break
         best = min(
             rest,

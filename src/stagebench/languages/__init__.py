@@ -17,6 +17,7 @@ RUST = Language(
     configuration=".cargo Cargo.toml build.rs rust-toolchain rust-toolchain.toml",
     missing_body="todo!()",
     idle_body="Default::default()",
+    no_value="Default::default()",
     coverage_packages="llvm-19",
     variables={"CARGO_NET_OFFLINE": "true", "CARGO_INCREMENTAL": "0", "CARGO_PROFILE_DEV_DEBUG": "0"},
     dependency_variables={"CARGO_HOME": "/env/cargo"},
@@ -33,6 +34,7 @@ RUBY = Language(
     configuration="Gemfile .minitest test_helper.rb",
     missing_body="raise NotImplementedError",
     idle_body="nil",
+    no_value="nil",
     dependency_variables={"GEM_HOME": "/env/gems"},
 )
 PYTHON = Language(
@@ -48,6 +50,7 @@ PYTHON = Language(
     "sitecustomize.py usercustomize.py",
     missing_body="raise NotImplementedError",
     idle_body="return None",
+    no_value="None",
     variables={"PYTHONDONTWRITEBYTECODE": "1", "PYTHONHASHSEED": "0"},
     dependency_variables={"PYTHONPATH": "/env/python"},
 )
@@ -63,6 +66,7 @@ JAVASCRIPT = Language(
     configuration="package.json",
     missing_body='throw new Error("not implemented");',
     idle_body="return;",
+    no_value="undefined",
 )
 # Node.js runs it, with the compiler that the project itself depends on, so it adds nothing to the judge filesystem.
 TYPESCRIPT = Language(
@@ -78,6 +82,7 @@ TYPESCRIPT = Language(
     configuration="",
     missing_body=JAVASCRIPT.missing_body,
     idle_body="return undefined as any;",
+    no_value="undefined as any",
 )
 GO = Language(
     name="go",

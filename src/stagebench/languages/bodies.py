@@ -17,6 +17,10 @@ _CONSTANT = re.compile(rb"\breturn +((?i:true|false)|-?\d+|\"\"|''|\[\]|\{\})[ ;
 _NAMED_OR_TEXT = re.compile(
     rb"\breturn +((?:\w+(?:\.|::))*[A-Z][A-Z\d_]+|\"[^\"\n#]+\"|'[^'\n]+')[ ;\r]*$", re.MULTILINE
 )
+_RETURNS = {"return_statement", "return_expression", "return"}
+_STORES = {"assignment", "assignment_expression"}
+_FIELDS = {"attribute", "member_expression", "field_expression", "instance_variable"}
+_MOST_BLANKED = 6
 _BRANCHES = IFS | {
     "elif_clause", "elsif", "except_clause", "catch_clause", "rescue", "when", "match_arm", "expression_case",
     "type_case", "switch_case", "case_clause", "conditional_expression", "ternary_expression", "conditional",
@@ -70,7 +74,7 @@ def removed(path: str, span: tuple[int, int]) -> Mutation:
 
 def trivial(path: str, source: bytes, function: Definition, span: tuple[int, int]) -> list[Mutation]:
     """Doing nothing; and returning the first argument, or a constant that the real body can return."""
-    language, parameters = _language(path), function.node.child_by_field_name("parameters")
+    parameters = function.node.child_by_field_name("parameters")
     names = [node.text for node in walk(parameters) if node.type == "identifier"] if parameters else []
     values = [*dict.fromkeys(_CONSTANT.findall(source[span[0] : span[1]]))][:2]
     if result := function.node.child_by_field_name("return_type") or function.node.child_by_field_name("result"):
@@ -79,21 +83,48 @@ def trivial(path: str, source: bytes, function: Definition, span: tuple[int, int
         )
     values = values or [name for name in names if name and name not in (b"self", b"cls")][:1]
     values += _NAMED_OR_TEXT.findall(source[span[0] : span[1]])[-1:]
-    idle = language.idle_body.encode()
+    returns = [
+        b"return %s" % (value.title() if path.endswith(".py") and value in (b"true", b"false") else value)
+        for value in values
+    ]
+    return [Mutation("trivial", *span, text) for text in (_idle_body(path, function), *returns)]
+
+
+def _idle_body(path: str, function: Definition) -> bytes:
+    language = _language(path)
+    result = function.node.child_by_field_name("return_type") or function.node.child_by_field_name("result")
     if language.name == "go" and result:
         kinds = (
             [part.child_by_field_name("type") for part in result.named_children]
             if result.type == "parameter_list"
             else [result]
         )
-        idle = b"return " + b", ".join(b"*new(%s)" % kind.text for kind in kinds if kind)
-    elif language.name == "rust" and result and b"Result" in (result.text or b""):
-        idle = b"Ok(%s)" % idle
-    returns = [
-        b"return %s" % (value.title() if path.endswith(".py") and value in (b"true", b"false") else value)
-        for value in values
-    ]
-    return [Mutation("trivial", *span, text) for text in (idle, *returns)]
+        return b"return " + b", ".join(b"*new(%s)" % kind.text for kind in kinds if kind)
+    if language.name == "rust" and result and b"Result" in (result.text or b""):
+        return b"Ok(%s)" % language.idle_body.encode()
+    return language.idle_body.encode()
+
+
+def blanked(path: str, function: Definition, span: tuple[int, int]) -> list[Mutation]:
+    """The real body without one of its results: a computed value that it returns, or stores in a field."""
+    nothing, found = _language(path).no_value.encode(), []
+    idle = _idle_body(path, function)
+    for node in walk(function.node):
+        if (node.start_byte, node.end_byte) == span and node.type in _RETURNS:
+            continue  # that is the idle body
+        if node.type in _RETURNS and node.named_children and _is_computed(node.named_children[0]):
+            found.append(
+                Mutation("blanked", node.start_byte, node.end_byte, b"return " + idle.removeprefix(b"return").strip())
+            )
+        elif node.type in _STORES and nothing:
+            field, value = node.child_by_field_name("left"), node.child_by_field_name("right")
+            if field and field.type in _FIELDS and value and _is_computed(value):
+                found.append(Mutation("blanked", value.start_byte, value.end_byte, nothing))
+    return found[:_MOST_BLANKED]
+
+
+def _is_computed(value: Node) -> bool:
+    return any(node.type in ("identifier", "instance_variable", "this", "self") for node in walk(value))
 
 
 def without_unused_imports(path: str, source: bytes) -> bytes:

@@ -28,6 +28,8 @@ class Language:
     """What stands in a function whose body a model is to write."""
     idle_body: str
     """A body that does nothing. A function's tests must fail with it."""
+    no_value: str = ""
+    """What can stand for a value of any type, if anything can."""
     coverage_packages: str = ""
     """Debian's, needed to learn which tests reach which function."""
     variables: Mapping[str, str] = field(default_factory=dict)
