@@ -104,11 +104,16 @@ def test_the_hours_bound_it_and_a_plain_run_can_finish_the_rest(bench, server):
 def test_one_command_goes_from_a_repository_to_a_pick(shipped, server):
     repo = fixed_half(shipped.folder / "calc")
     replies = {"right": "FUNCTION: calc.py::half\n```\ndef half(n):\n    return n / 2\n```\n", "silent": "No."}
-    shipped.models({name: server.add(name, reply) for name, reply in replies.items()})
+    shipped.models({name: server.add(name, reply, cases=["csv-contacts"]) for name, reply in replies.items()})
     options = "--repo", repo.path, "--models", shipped.folder / "models.toml", "--json"
     done = choose(shipped, *options)
     assert done.json()["pick"] == "right", done.stderr
     assert "Running the tests at HEAD" not in choose(shipped, *options).stderr
+
+    shipped.cwd = repo.path  # in no suite, so the models are those of the suite that has the cases
+    (shipped.folder / "models.toml").replace(shipped.run / "suite/models.toml")
+    shipped.run, into = shipped.folder / "another", shipped.run / "suite"
+    assert choose(shipped, "--repo=.", "--into", into, "--json").json()["pick"] == "right"
 
 
 @pytest.mark.parametrize(

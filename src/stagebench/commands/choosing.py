@@ -11,7 +11,7 @@ import typer
 from stagebench.commands import running, sourcing
 from stagebench.commands.output import AsJson, BackEnd, ModelNames, ModelsFile, complain, print_json, repeated, say
 from stagebench.commands.stopping import INTERRUPTED
-from stagebench.configuration.suite import Suite, current_suite, default_models_file
+from stagebench.configuration.suite import Suite, current_suite, default_models_file, enclosing_suite
 from stagebench.errors import UserError
 
 if TYPE_CHECKING:
@@ -67,9 +67,9 @@ def choose(
     if not repo and (into or options.test or options.environment):
         raise UserError("--into, --test and the environment's options are for --repo, which is not given")
     suite = Suite((into or folder / "suite").expanduser().absolute())
-    if not (repo or (suite.bench_tests.is_dir() and (folder / MANIFEST).exists())):
+    if not (from_repo := repo or (suite.bench_tests.is_dir() and (folder / MANIFEST).exists())):
         suite = current_suite()
-    matrix = load_matrix(models or default_models_file(current_suite()), choosing=True)
+    matrix = load_matrix(models or default_models_file(enclosing_suite(Path.cwd()) or suite), choosing=True)
     (back_end,) = set_up_sandbox([sandbox], tell, yes=yes)
     names = provision(matrix, model or [], running.consent(yes, tell), tell)
     require_comparable(matrix, names, prefer)
@@ -82,6 +82,7 @@ def choose(
 
     given = [f"--models={matrix.path}", f"--run-dir={folder}", f"--sandbox={back_end}", *context.args]
     given += [*repeated("--model", names), *repeated("--family", family)]
+    given += ["--stagebench-every-case"] if from_repo else []  # an entry cannot have listed cases that are new
     given += [] if running.schedules_itself(context.args) else ["-n", str(workers_wanted(matrix, names))]
     status, began = 0, time.monotonic()
     try:

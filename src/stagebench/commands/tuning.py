@@ -7,7 +7,7 @@ import typer
 
 from stagebench.commands import running, sourcing, stopping
 from stagebench.commands.output import BackEnd, CaseIds, ModelsFile, repeated
-from stagebench.configuration.suite import current_suite, default_models_file
+from stagebench.configuration.suite import Suite, default_models_file, enclosing_suite, shipped_suite
 from stagebench.errors import UserError, suggest
 
 _KINDS = ("guidance", "harness")
@@ -72,7 +72,8 @@ def tune(
         raise UserError(f"--against names another entry; {model}, untuned, is always measured")
     choices = Choices(kind, model, improver, rounds, plant, repetitions, lock, cut_cost, cycles, probes, seed)
     origin = CaseOrigin([*repeated("--case", case), *repeated("--family", family)], repo, into, max_cases, options)
-    matrix = load_matrix(models or default_models_file(current_suite()))
+    suite = enclosing_suite(Path.cwd()) or (Suite(into.expanduser().absolute()) if into else shipped_suite())
+    matrix = load_matrix(models or default_models_file(suite))
     command = TuneCommand(matrix, choices, origin, run_dir, against, apply=apply)
     decision = command.run(sandbox, Allowance(calls=max_calls, tokens=max_tokens, seconds=max_seconds), hours, yes=yes)
     raise typer.Exit(stopping.INTERRUPTED if decision.unfinished == INTERRUPTED else 1 if decision.unfinished else 0)
