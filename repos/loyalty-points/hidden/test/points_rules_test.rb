@@ -39,6 +39,14 @@ class PointsRulesTest < Minitest::Test
     assert_raises(Loyalty::NotEnoughPoints) { buy("SOCKS", points: 1) }
   end
 
+  def test_the_statement_still_names_each_lot_that_lapses
+    grant(100, 9)
+    grant(200, 5)
+    day 10
+    lapses = @scheme.statement("m1").entries.select { |entry| entry.kind == :lapsed }
+    assert_equal [["lot 1", -100], ["lot 2", -200]], lapses.map { |entry| [entry.reference, entry.points] }.sort
+  end
+
   def test_a_cancelled_voucher_revives_nothing
     grant(100, 5)
     grant(200, 50)
