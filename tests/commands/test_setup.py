@@ -1,5 +1,7 @@
 """`stagebench setup`, and the environments that a run prepares."""
 
+from importlib.metadata import version
+
 from stagebench.configuration.matrix import load_matrix
 from tests.support.suites import ROOT
 
@@ -22,3 +24,7 @@ def test_only_the_environments_of_selected_cases_are_built(bench, server):
         done = bench.stagebench(command, "--sandbox", "bwrap")
         assert "Preparing the environment broken" in done.output
         assert (done.status != 0, "failed with status 7" in done.output) == (True, True), done.output
+
+
+def test_it_says_its_version(bench):
+    assert bench.stagebench("--version").stdout == f"stagebench {version('stagebench')}\n"

@@ -1,5 +1,7 @@
 """The commands. Each one imports what it needs when it runs, so that `--help` is quick."""
 
+from typing import Annotated
+
 import typer
 
 from stagebench.commands import adding, cases, choosing, generating, results, running, sourcing, tuning
@@ -11,6 +13,25 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"stagebench {version('stagebench')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
+
 for through_pytest in (choosing.choose, running.run):
     app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(through_pytest)
 for command in (
