@@ -317,3 +317,8 @@ def test_random_diaries_agree_with_watching_the_clock(service, clinic, change):
                     expected.add((booking, start, due[-1]))
         sent = service.tick(now.astimezone(clinic.zone))
         assert sorted((r.visit.booking_id, r.visit.start, r.kind) for r in sent) == sorted(expected), now
+
+
+def test_a_time_with_a_zone_is_still_refused_as_a_wall_time(service):
+    with pytest.raises(ValueError):
+        service.visits(service.book(WEST, ADA, utc("06-02 09:00")))
