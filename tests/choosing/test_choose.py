@@ -106,8 +106,14 @@ def test_one_command_goes_from_a_repository_to_a_pick(shipped, server):
     replies = {"right": "FUNCTION: calc.py::half\n```\ndef half(n):\n    return n / 2\n```\n", "silent": "No."}
     shipped.models({name: server.add(name, reply, cases=["csv-contacts"]) for name, reply in replies.items()})
     options = "--repo", repo.path, "--models", shipped.folder / "models.toml", "--json"
-    done = choose(shipped, *options)
+    done = choose(shipped, *options, "--minutes=5")
+    assert (done.status, "--minutes" in done.stderr, shipped.run.exists()) == (2, True, False), done.output
+    done = choose(shipped, *options, "--max-cases=9", "-n2")
     assert done.json()["pick"] == "right", done.stderr
+    verdicts = shipped.verdicts()
+    assert shipped.stagebench("rejudge", shipped.run, "--sandbox=bwrap").status == 0
+    assert shipped.stagebench("run", "--run-dir", shipped.run, "--sandbox=bwrap", *options[2:4]).status == 0
+    assert shipped.verdicts() == verdicts
     assert "Running the tests at HEAD" not in choose(shipped, *options).stderr
 
     shipped.cwd = repo.path  # in no suite, so the models are those of the suite that has the cases

@@ -11,7 +11,14 @@ import typer
 from stagebench.commands import running, sourcing
 from stagebench.commands.output import AsJson, BackEnd, ModelNames, ModelsFile, complain, print_json, repeated, say
 from stagebench.commands.stopping import INTERRUPTED
-from stagebench.configuration.suite import Suite, current_suite, default_models_file, enclosing_suite
+from stagebench.configuration.suite import (
+    Suite,
+    current_suite,
+    default_models_file,
+    enclosing_suite,
+    shipped_suite,
+    suite_at,
+)
 from stagebench.errors import UserError
 
 if TYPE_CHECKING:
@@ -27,6 +34,7 @@ def choose(
     run_dir: Annotated[Path, typer.Option(metavar="DIR", help="The same folder resumes.")],
     repo: Annotated[Path | None, typer.Option(metavar="PATH", help="First make cases from this repository.")] = None,
     into: Annotated[Path | None, typer.Option(metavar="SUITE", help="For those cases. Default: DIR/suite.")] = None,
+    max_cases: sourcing.MaxCases = None,
     margin: Annotated[float, typer.Option(metavar="POINTS", min=1, max=50, help="A gap that does not matter.")] = 10,
     hours: Annotated[float | None, typer.Option(metavar="H", min=0, help="Start no trial after this long.")] = None,
     prefer: Annotated[Literal["quality", "speed", "cost"], typer.Option(help="Within the margin.")] = "quality",
@@ -56,6 +64,7 @@ def choose(
     from stagebench.sandbox.choice import set_up_sandbox
     from stagebench.serving.provision import provision, workers_wanted
     from stagebench.store.layout import MANIFEST
+    from stagebench.trials.pytest_run import PytestRequest, run_quietly
 
     tell, folder, options = (
         complain if as_json else say,
@@ -64,9 +73,9 @@ def choose(
     )
     if math.isnan(margin) or (hours is not None and not hours > 0):
         raise UserError("--margin and --hours take a number above 0")
-    if not repo and (into or options.test or options.environment):
-        raise UserError("--into, --test and the environment's options are for --repo, which is not given")
-    suite = Suite((into or folder / "suite").expanduser().absolute())
+    if not repo and (into or max_cases or options.test or options.environment):
+        raise UserError("--into, --max-cases, --test and the environment's options are for --repo, which is not given")
+    suite = Suite((into or folder / running.OWN_SUITE).expanduser().absolute())
     if not (from_repo := repo or (suite.bench_tests.is_dir() and (folder / MANIFEST).exists())):
         suite = current_suite()
     matrix = load_matrix(models or default_models_file(enclosing_suite(Path.cwd()) or suite), choosing=True)
@@ -78,11 +87,13 @@ def choose(
         for name in names:
             matrix.require_private(name, f"the code of {repo}")
         if not (folder / MANIFEST).exists():
-            make_cases(repo, suite, options, back_end, hours, tell)
+            if context.args:  # pytest would refuse a wrong one only when the cases have been made
+                run_quietly(suite_at(suite.root) or shipped_suite(), PytestRequest(), ["--markers", *context.args])
+            make_cases(repo, suite, options, back_end, hours, tell, max_cases)
 
     given = [f"--models={matrix.path}", f"--run-dir={folder}", f"--sandbox={back_end}", *context.args]
     given += [*repeated("--model", names), *repeated("--family", family)]
-    given += ["--stagebench-every-case"] if from_repo else []  # an entry cannot have listed cases that are new
+    given += [running.EVERY_CASE] if from_repo else []
     given += [] if running.schedules_itself(context.args) else ["-n", str(workers_wanted(matrix, names))]
     status, began = 0, time.monotonic()
     try:

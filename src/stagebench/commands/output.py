@@ -10,7 +10,7 @@ import typer
 from stagebench.reporting.text import visible
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-BackEnd = Annotated[str, typer.Option("--sandbox", metavar="auto|docker|bwrap")]
+BackEnd = Annotated[str, typer.Option("--sandbox", metavar="auto|docker|bwrap|bwrap+docker")]
 ModelsFile = Annotated[Path | None, typer.Option("--models", metavar="FILE", help="Default: models.toml.")]
 ModelNames = Annotated[list[str] | None, typer.Option("--model", metavar="NAME", help="Only this entry; repeats.")]
 CaseIds = Annotated[list[str] | None, typer.Option("--case", metavar="ID", help="Only this case; repeats.")]

@@ -41,7 +41,9 @@ def compare(
     run: RunPath,
     first: Annotated[str, typer.Argument(metavar="MODEL_A")],
     second: Annotated[str, typer.Argument(metavar="MODEL_B")],
-    family: Annotated[str | None, typer.Option(help="A family, or all. Default: all repository cases.")] = None,
+    family: Annotated[
+        str | None, typer.Option(help="A family, repository, generated or all. Default: as in the report's answer.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Test whether one model is better than another, at the 5% level."""
@@ -124,6 +126,7 @@ def gate(
 
 def rejudge(run: RunPath, sandbox: BackEnd = "auto", as_json: AsJson = False) -> None:
     """Judge a run's saved replies with today's judge. Needs no model. Exits 1 if some case could not be."""
+    from stagebench.commands.running import own_suite
     from stagebench.configuration.suite import current_suite
     from stagebench.sandbox.choice import ready_sandbox
     from stagebench.store.amending import amending
@@ -143,7 +146,8 @@ def rejudge(run: RunPath, sandbox: BackEnd = "auto", as_json: AsJson = False) ->
 
         options = [f"--sandbox={ready.name}", *workers_for(len(amendment.manifest.cases) // 4)]
         amendment.folder.withdraw_reports()
-        run_job(current_suite(), Job(name="rejudge", path=str(amendment.folder.path)), Rejudged, options, take)
+        suite = own_suite(amendment.folder.path) or current_suite()
+        run_job(suite, Job(name="rejudge", path=str(amendment.folder.path)), Rejudged, options, take)
         absent = sorted(set(amendment.manifest.cases) - {case.case for case in done})
         left = dict.fromkeys(absent, "it is not in this suite") | {c.case: c.obstacle for c in done if c.obstacle}
         if not left:

@@ -11,13 +11,16 @@ import typer
 
 from stagebench.commands import stopping
 from stagebench.commands.output import BackEnd, ModelNames, ModelsFile, repeated, say
-from stagebench.configuration.suite import Suite, current_suite, default_models_file
+from stagebench.configuration.suite import Suite, current_suite, default_models_file, enclosing_suite, suite_at
 from stagebench.errors import UserError
 
 Yes = Annotated[
     bool, typer.Option("--yes", help="Download large models, and install a missing system package, without asking.")
 ]
 _NOT_ALL_MEASURED = 1
+OWN_SUITE = "suite"
+# An entry's `cases` cannot list those that were just made from a repository.
+EVERY_CASE = "--stagebench-every-case"
 
 
 def run(
@@ -38,8 +41,8 @@ def run(
     from stagebench.serving.provision import provision, workers_wanted
     from stagebench.trials.pytest_run import PytestRequest, run_pytest
 
-    suite = current_suite()
-    matrix = load_matrix(models or default_models_file(suite))
+    suite = (own := run_dir and own_suite(run_dir)) or current_suite()
+    matrix = load_matrix(models or default_models_file(enclosing_suite(Path.cwd()) or suite))
     (back_end,) = set_up_sandbox([sandbox], say, yes=yes)  # first, since it may ask for root
     names = provision(matrix, model or [], consent(yes, say), say)
     folder = (run_dir or suite.new_run_folder(Path.cwd())).expanduser().absolute()
@@ -54,7 +57,7 @@ def run(
         f"--models={matrix.path}",
         f"--run-dir={folder}",
     ]
-    arguments += [*repeated("--model", names), f"--sandbox={back_end}"]
+    arguments += [*repeated("--model", names), f"--sandbox={back_end}", *[EVERY_CASE] * bool(own)]
     if not schedules_itself(given):
         arguments += ["-n", str(workers_wanted(matrix, names))]
     if not any(Path(word.partition("::")[0]).absolute().is_relative_to(suite.bench_tests) for word in given):
@@ -76,6 +79,14 @@ def run(
     raise typer.Exit(status if status == 2 else _NOT_ALL_MEASURED if unmeasured else 0)
 
 
+def own_suite(run: Path) -> Suite | None:
+    """The one that `choose --repo` made in the folder of a run that has begun."""
+    from stagebench.store.layout import MANIFEST
+
+    folder = run.expanduser().absolute()
+    return suite_at(folder / OWN_SUITE) if (folder / MANIFEST).exists() else None
+
+
 def schedules_itself(arguments: list[str]) -> bool:
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
     parser.add_argument("-n", "--numprocesses", "--tx", "--dist", dest="given", nargs="?", const="")
@@ -95,7 +106,7 @@ def consent(yes: bool, say: Callable[[str], None]) -> Callable[[str], bool]:
 def setup(
     models: ModelsFile = None,
     model: ModelNames = None,
-    sandbox: Annotated[list[str] | None, typer.Option(metavar="auto|docker|bwrap", help="Repeats.")] = None,
+    sandbox: Annotated[list[str] | None, typer.Option(metavar="NAME", help="As for run; repeats.")] = None,
     yes: Yes = False,
 ) -> None:
     """Install what is missing: the judge filesystem, llama-server, the models and their cases' environments."""

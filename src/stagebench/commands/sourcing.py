@@ -27,6 +27,7 @@ Variables = Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help=
 EnvFile = Annotated[Path | None, typer.Option(metavar="FILE", help="More variables. They are never stored or shown.")]
 Packages = Annotated[list[str] | None, typer.Option(metavar="NAME", help="A Debian package to add; repeats.")]
 Minutes = Annotated[float | None, typer.Option(min=0.01, help="Stop after this long, keeping what is verified.")]
+MaxCases = Annotated[int | None, typer.Option(min=1, help="Make no more, counting those in SUITE.")]
 PromptTokens = Annotated[int, typer.Option(min=1, help="The most that one prompt may hold.")]
 PROMPT_TOKENS = 24_000
 _SETS = ("humaneval", "mbpp", "polyglot", "swebench")

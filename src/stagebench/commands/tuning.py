@@ -20,7 +20,7 @@ def tune(
     run_dir: Annotated[Path, typer.Option(metavar="DIR", help="The same folder resumes.")],
     repo: Annotated[Path | None, typer.Option(metavar="PATH", help="First make cases from this repository.")] = None,
     into: Annotated[Path | None, typer.Option(metavar="SUITE", help="For those cases. Default: DIR/suite.")] = None,
-    max_cases: Annotated[int | None, typer.Option(min=1, help="Make no more, counting those in SUITE.")] = None,
+    max_cases: sourcing.MaxCases = None,
     hours: Annotated[float | None, typer.Option(metavar="H", min=0, help="Start no trial after this long.")] = None,
     against: Annotated[str | None, typer.Option(metavar="NAME", help="Also takes the held-out cases, untuned.")] = None,
     models: ModelsFile = None,
