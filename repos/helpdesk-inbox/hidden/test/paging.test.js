@@ -249,3 +249,14 @@ test('random inboxes page like one sorted list', () => {
     }
   }
 });
+
+test('a cursor whose tickets have all gone gives an empty page with neither cursor', () => {
+  const desk = openDesk();
+  desk.add(6);
+  const first = desk.list(AGENT, { limit: 2 });
+  const middle = desk.list(AGENT, { limit: 2, after: first.next });
+  desk.tickets.bulkUpdate([1, 2, 5, 6], SECRET);
+  const empty = { tickets: [], next: null, previous: null };
+  assert.deepEqual(desk.list(AGENT, { limit: 2, after: middle.next }), empty);
+  assert.deepEqual(desk.list(AGENT, { limit: 2, before: middle.previous }), empty);
+});
