@@ -251,3 +251,32 @@ def test_a_result_that_a_shown_test_checks_is_checked_by_a_hidden_one_too(tmp_pa
         body = LINE.partition("\n")[2].replace("price * count + 50", total)
         reply = f"FUNCTION: shop/lines.py::Line.__init__\n```\n{body}```\n"
         assert suite.judge(made[0], reply)["cause"] == "tests_failed"
+
+
+def restore_prompt(folder, source, checks):
+    tests = "from shop.one import tidy\n"
+    tests += "".join(f"\n\ndef test_{number}():\n    assert {check}\n" for number, check in enumerate(checks))
+    (repo := Repo(folder / "shop")).commit(
+        "Start", {"shop/__init__.py": "", "shop/one.py": source, "tests/test_shop.py": tests}
+    )
+    (suite := SourcedSuite(folder)).fill("generate", repo)
+    made = [case["id"] for case in suite.listed() if case["family"] == "restore"]
+    return suite.stagebench("prompt", made[0]).stdout if made else None
+
+
+STEPS = {"<": "(", ">": ")", "&": "and", "@": "at", "%": "pc"}
+TIDY = "".join(f"    text = text.replace({old!r}, {new!r})\n" for old, new in STEPS.items())
+TIDY = f"def tidy(text):\n{TIDY}    return text\n"
+
+
+def test_each_step_that_a_test_asks_for_is_in_a_shown_test(tmp_path):
+    """These tests are long and alike, so they would be the last to be shown."""
+    checks = [f"tidy({'x' * 1900 + old!r}).endswith({new!r})" for old, new in STEPS.items()]
+    checks += [f"tidy({f'{word}<'!r}) == {f'{word}('!r}" for word in ("tea", "jam", "oil")]
+    prompt = restore_prompt(tmp_path, TIDY, checks)
+    assert [old for old in STEPS if f"{old}')" not in prompt] == []
+
+
+def test_a_hidden_test_that_repeats_the_shown_values_does_not_count(tmp_path):
+    checks = ["tidy('<>&@%') == '()andatpc'", "'()andatpc' == tidy('<>&@%')", "[tidy('<>&@%')] == ['()andatpc']"]
+    assert restore_prompt(tmp_path, TIDY, checks) is None

@@ -108,6 +108,7 @@ def test_the_constant_behind_a_guard_is_a_trivial_body(constant):
     ("path", "source", "changed"),
     [
         ("a.py", "def f(s, a):\n    s.x = g(a)\n    s.y = 1\n    b = a\n    return b\n", ["s.x = None", "return None"]),
+        ("a.py", "def f(a):\n    return a.key or a.name\n", ["return a.name"]),
         ("a.py", "def f(a):\n    if a:\n        return 'yes'\n    return\n", []),
         ("a.js", "function f(a) {\n  this.x = a;\n  return a + 1;\n}\n", ["this.x = undefined;", "return ;"]),
         ("a.rb", "def f(a)\n  return a if a\n  @x = g(a)\nend\n", ["return nil if a", "@x = nil"]),

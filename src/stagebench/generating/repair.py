@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from stagebench.cases.prompt import render
 from stagebench.generating.proofs import Edits, Prover, Result
 from stagebench.generating.targets import Target
-from stagebench.generating.tasks import CaseMaker, steady
+from stagebench.generating.tasks import CaseMaker, steady, values_in
 from stagebench.mining.evidence import why_it_failed
 from stagebench.mining.git import NoCase
 from stagebench.mining.test_code import NAME, TestCode, unindented, whole
@@ -16,7 +16,6 @@ from stagebench.records.base import digest
 _DECOYS = 6
 _MOST_FILES = 3
 _LONGEST_TEST = 3000
-_VALUE = re.compile(r"\"[^\"\n]*\"|'[^'\n]*'|\b\d[\d.]*")
 # These name the line that is wrong, and nobody would report them as a bug.
 _TYPOS = re.compile(r"(NameError|UnboundLocalError|ReferenceError|SyntaxError)\b")
 
@@ -52,7 +51,7 @@ def _symptom(
         code, why = failing[test], why_it_failed(result.findings, test)
         text, hidden = whole(code), {other for other in failing.values() if other != code}
         # Hard-coding the one answer would pass another test that asks the very same question.
-        differs = any(set(_VALUE.findall(other.text)) - set(_VALUE.findall(text)) for other in hidden)
+        differs = any(values_in(other.text) - values_in(text) for other in hidden)
         rows = [other for other in failing if failing[other] == code and other != test]
         if not differs and "[" in test and any(_asks_otherwise(test, row, result) for row in rows):
             definition = re.search(r"(?m)^\s*(async )?def ", code.text)

@@ -7,16 +7,16 @@ from stagebench.cases.material import Tree
 from stagebench.cases.prompt import render
 from stagebench.generating.proofs import Prover, Result, covering
 from stagebench.generating.targets import Target
-from stagebench.generating.tasks import CaseMaker
+from stagebench.generating.tasks import CaseMaker, values_in
 from stagebench.languages.bodies import blanked, removed, trivial
-from stagebench.languages.mutations import Mutation
+from stagebench.languages.mutations import GUARD, UPDATE, Mutation, mutations
 from stagebench.mining.git import NoCase
 from stagebench.mining.test_code import NAME, TestCode, whole
 from stagebench.mining.writer import NewCase
 
 # With more, neither a few mutants nor a few tests can stand for all that it does.
 MOST_BRANCHES = 8
-_MOST_SHOWN = 10
+_MOST_SHOWN, _MOST_DROPPED = 10, 6
 _TEST_CHARACTERS = 9000
 _TOO_WEAK = "its tests are too weak: "
 
@@ -36,7 +36,20 @@ class Restorable:
 def wrong_bodies(tree: Tree, target: Target) -> list[Mutation]:
     """All that `prove_restorable` may try."""
     path, function, span = target.path, target.definition, target.span
-    return [*trivial(path, tree[path], function, span), removed(path, span), *blanked(path, function, span)]
+    return [
+        *trivial(path, tree[path], function, span),
+        removed(path, span),
+        *blanked(path, function, span),
+        *_without_a_step(tree, target),
+    ]
+
+
+def _without_a_step(tree: Tree, target: Target) -> list[Mutation]:
+    """A model cannot guess a step that only hidden tests ask for. A loop that lacks one would often never end."""
+    if target.uses & {"while", "until", "loop"}:
+        return []
+    found = mutations(tree[target.path], target.definition)
+    return [mutation for mutation in found if mutation.kind in (GUARD, UPDATE) and not mutation.text][-_MOST_DROPPED:]
 
 
 def prove_restorable(
@@ -55,7 +68,8 @@ def prove_restorable(
             raise NoCase(f"{_TOO_WEAK}a trivial body passes")
     if not (start := prover.run([(target, removed(path, span))])).stopped:
         raise NoCase(f"{_TOO_WEAK}they pass with no body")
-    kills = [result.failed for result in [*real, *idle.values()] if result.failed]
+    shortened = [prover.run([(target, body)]) for body in _without_a_step(maker.tree, target) if body not in mutants]
+    kills = [result.failed for result in [*real, *idle.values(), *shortened] if result.failed]
     # If the tests could not even load, or a panic ended them, those that enter the function are the ones that fail.
     failing = start.failed | prover.unrun(start.findings)
     blank = {body: prover.run([(target, body)]) for body in blanked(path, function, span)}
@@ -86,6 +100,7 @@ def _shown_tests(proved: Sequence[Restorable], failing: Mapping[str, TestCode]) 
     codes = list(dict.fromkeys(failing.values()))
     names = {part.lower().strip("_") for target in targets for part in target.definition.name.split(".")}
     words = {code: set(NAME.findall(code.text)) for code in codes}
+    values = {code: values_in(code.text) for code in codes}
     known = frozenset().union(*(target.uses for target in targets))
 
     def aim(code: TestCode) -> tuple[int, int]:
@@ -93,8 +108,10 @@ def _shown_tests(proved: Sequence[Restorable], failing: Mapping[str, TestCode]) 
         return -sum(name in f"{code.name} {code.text}".lower() for name in names), len(code.text)
 
     def hidden_stop(wrong: Sequence[frozenset[str]], shown: Sequence[TestCode]) -> bool:
-        """A test that fails with no body may still pass with a trivial one, as when it loops over an empty result."""
-        return all(any(failing.get(test) not in shown for test in kill) for kill in wrong)
+        """A hidden test counts only if it asks something new: it has a value that no shown test has, or none at all."""
+        given = set().union(*(values[code] for code in shown))
+        repeats = {*shown, *(code for code in codes if values[code] and values[code] <= given)}
+        return all(any(failing.get(test) not in repeats for test in kill) for kill in wrong)
 
     trivial_kills = [kill for one in proved for kill in one.trivial_kills]
     result_kills = [kill for one in proved for kill in one.result_kills]

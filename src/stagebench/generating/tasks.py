@@ -27,6 +27,7 @@ from stagebench.records.base import digest
 # Built files hold the answer in a form that no search would find.
 _BUILT = ["dist/*", "*/dist/*", "build/*", "*.min.js", "*.map", "*.pyc", "*.whl", "*.egg", "*.gem", "*.tar.gz", "*.zip"]
 _VARIES = re.compile(r"0x[0-9a-f]{6,}|/tmp/[\w./-]+|\b\d{4}-\d\d-\d\d[T ][\d:.]+")
+_VALUE = re.compile(r"\"[^\"\n]*\"|'[^'\n]*'|\b\d[\d.]*")
 _LONGEST_WHOLE = 24_000
 _SUPPORT_CHARACTERS = 4000
 _SHORTEST_ANSWER = 30
@@ -34,6 +35,11 @@ _SHORTEST_ANSWER = 30
 
 def squeezed(content: bytes) -> bytes:
     return b"".join(content.split())
+
+
+def values_in(code: str) -> set[str]:
+    """Its literal texts and numbers."""
+    return set(_VALUE.findall(code))
 
 
 def steady(message: str) -> str:

@@ -20,6 +20,7 @@ _NAMED_OR_TEXT = re.compile(
 _RETURNS = {"return_statement", "return_expression", "return"}
 _STORES = {"assignment", "assignment_expression"}
 _FIELDS = {"attribute", "member_expression", "field_expression", "instance_variable"}
+_EITHER = {"boolean_operator", "binary_expression", "binary"}
 _MOST_BLANKED = 6
 _BRANCHES = IFS | {
     "elif_clause", "elsif", "except_clause", "catch_clause", "rescue", "when", "match_arm", "expression_case",
@@ -106,12 +107,15 @@ def _idle_body(path: str, function: Definition) -> bytes:
 
 
 def blanked(path: str, function: Definition, span: tuple[int, int]) -> list[Mutation]:
-    """The real body without one of its results: a computed value that it returns, or stores in a field."""
+    """The real body without one of its results: a computed value that it returns, or stores in a field.
+
+    Of a value with a fallback, such as `key or name`, only the fallback is left.
+    """
     nothing, found = _language(path).no_value.encode(), []
     idle = _idle_body(path, function)
     for node in walk(function.node):
         if (node.start_byte, node.end_byte) == span and node.type in _RETURNS:
-            continue  # that is the idle body
+            continue  # that would be the idle body
         if node.type in _RETURNS and node.named_children and _is_computed(node.named_children[0]):
             found.append(
                 Mutation("blanked", node.start_byte, node.end_byte, b"return " + idle.removeprefix(b"return").strip())
@@ -120,7 +124,13 @@ def blanked(path: str, function: Definition, span: tuple[int, int]) -> list[Muta
             field, value = node.child_by_field_name("left"), node.child_by_field_name("right")
             if field and field.type in _FIELDS and value and _is_computed(value):
                 found.append(Mutation("blanked", value.start_byte, value.end_byte, nothing))
+        elif node.type in _EITHER and node.children[1].text in (b"or", b"||", b"??") and _is_result(node):
+            found.append(Mutation("blanked", node.start_byte, node.end_byte, node.children[2].text or b""))
     return found[:_MOST_BLANKED]
+
+
+def _is_result(value: Node) -> bool:
+    return value.parent is not None and value.parent.type in _RETURNS | _STORES
 
 
 def _is_computed(value: Node) -> bool:
