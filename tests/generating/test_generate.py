@@ -271,7 +271,7 @@ TIDY = f"def tidy(text):\n{TIDY}    return text\n"
 
 def test_each_step_that_a_test_asks_for_is_in_a_shown_test(tmp_path):
     """These tests are long and alike, so they would be the last to be shown."""
-    checks = [f"tidy({'x' * 1900 + old!r}).endswith({new!r})" for old, new in STEPS.items()]
+    checks = [f"tidy({'x' * 4000 + old!r}).endswith({new!r})" for old, new in STEPS.items()]
     checks += [f"tidy({f'{word}<'!r}) == {f'{word}('!r}" for word in ("tea", "jam", "oil")]
     prompt = restore_prompt(tmp_path, TIDY, checks)
     assert [old for old in STEPS if f"{old}')" not in prompt] == []
