@@ -32,7 +32,7 @@ class CaseScores(dict[str, Fraction]):
         units: dict[str, list[Fraction]] = {}
         for case, score in self.items():
             units.setdefault(self.groups.get(case, case), []).append(score)
-        return [sum(scores, Fraction(0)) / len(scores) for scores in units.values()]
+        return [sum(scores, Fraction(0)) / len(scores) if scores[1:] else scores[0] for scores in units.values()]
 
 
 def interval(successes: float, cases: int, tail: float = ALPHA / 2) -> tuple[float, float]:

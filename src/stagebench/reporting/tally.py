@@ -56,7 +56,7 @@ class Tally:
     def interval(self) -> tuple[float, float] | None:
         return interval(float(sum(self.units)), len(self.units)) if self.scores else None
 
-    @property
+    @cached_property
     def repetitions(self) -> int:
         return max((record.repetition for record in self.planned), default=0)
 

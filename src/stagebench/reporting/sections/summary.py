@@ -7,7 +7,7 @@ from stagebench.configuration.families import FAMILIES, family_of
 from stagebench.configuration.matrix import DEFAULT_LEVEL
 from stagebench.records.result import PASS_MARK
 from stagebench.reporting.document import Block, Cell
-from stagebench.reporting.results import Row
+from stagebench.reporting.results import Entry, Row
 from stagebench.reporting.standings import Standing, Table
 from stagebench.reporting.tally import Tally
 from stagebench.reporting.view import View
@@ -140,14 +140,14 @@ def flags(view: View) -> Iterator[Block]:
         key, cases = f"flag_{kind}", getattr(view.results, kind)
         rows += [[words(key), words("every_model"), case, why.partition("\n")[0]] for case, why in cases.items()]
     for _, standing in view.standings():
-        tally = standing.tally
+        tally, entries = standing.tally, dict[str, list[Entry]]()
+        for entry in standing.entries:
+            entries.setdefault(entry.record.case, []).append(entry)
         for key, found in (("flag_stable", tally.stable_failures), ("flag_flip", tally.flips)):
             for case in found:
                 last = next(record for record in tally.by_case[case] if record.verdict == "failed").last
-                entries = [entry for entry in standing.entries if entry.record.case == case]
-                rows.append(
-                    [words(key), standing.row.name, Cell(case, "", entries), f"{last.failed_stage}: {last.cause}"]
-                )
+                cell = Cell(case, "", entries[case])
+                rows.append([words(key), standing.row.name, cell, f"{last.failed_stage}: {last.cause}"])
     for table in view.tables:
         tallies = [Tally((entry.record for entry in s.entries), table.excluded) for s in table.standings]
         for case in table.cases:
