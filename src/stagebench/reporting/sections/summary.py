@@ -140,13 +140,13 @@ def flags(view: View) -> Iterator[Block]:
         key, cases = f"flag_{kind}", getattr(view.results, kind)
         rows += [[words(key), words("every_model"), case, why.partition("\n")[0]] for case, why in cases.items()]
     for _, standing in view.standings():
-        tally, entries = standing.tally, dict[str, list[Entry]]()
+        tally, by_case = standing.tally, dict[str, list[Entry]]()
         for entry in standing.entries:
-            entries.setdefault(entry.record.case, []).append(entry)
+            by_case.setdefault(entry.record.case, []).append(entry)
         for key, found in (("flag_stable", tally.stable_failures), ("flag_flip", tally.flips)):
             for case in found:
                 last = next(record for record in tally.by_case[case] if record.verdict == "failed").last
-                cell = Cell(case, "", entries[case])
+                cell = Cell(case, "", by_case[case])
                 rows.append([words(key), standing.row.name, cell, f"{last.failed_stage}: {last.cause}"])
     for table in view.tables:
         tallies = [Tally((entry.record for entry in s.entries), table.excluded) for s in table.standings]
