@@ -221,4 +221,5 @@ def test_reading_time_is_linear(shape):
         read(reply, START)
         return time.process_time() - started
 
-    assert seconds(3000) < 30 * seconds(300) + 0.1
+    # The least of three, since one can meet a full garbage collection of this process.
+    assert min(seconds(3000) for _ in range(3)) < 30 * seconds(300) + 0.1
