@@ -7,7 +7,7 @@ import pytest
 
 from stagebench import pytest_suite
 from stagebench.generating.proofs import Prover, sampled_mutations
-from stagebench.generating.restore import empty_bodies
+from stagebench.generating.restore import wrong_bodies
 from stagebench.generating.targets import find_targets
 from stagebench.generating.variants import run_variants
 from stagebench.languages.mutations import Mutation
@@ -93,9 +93,9 @@ def shared_runs(project, name, changes):
 
 def test_each_body_gets_what_a_fresh_run_gives(project):
     tester, tree, _, targets = project
-    changes = [*sampled_mutations(tree, targets["size"], 0)[:4], *empty_bodies(tree, targets["size"])]
+    changes = [*sampled_mutations(tree, targets["size"], 0)[:4], *wrong_bodies(tree, targets["size"])]
     reference, runs = shared_runs(project, "size", changes)
-    assert (len(reference.passed), len(runs)) == (4, len(changes))
+    assert (len(reference.passed), len(runs)) == (4, len(set(changes)))
     for source, run in runs.items():
         fresh = tester.run({**tree, "box.py": source}).findings
         assert (run.findings.outcomes, run.findings.errors) == (fresh.outcomes, fresh.errors)
@@ -105,8 +105,8 @@ def test_each_body_gets_what_a_fresh_run_gives(project):
 
 def test_what_cannot_be_changed_after_the_import_is_left_to_a_fresh_run(project):
     tester, tree, head, targets = project
-    assert shared_runs(project, "early", empty_bodies(tree, targets["early"])) is None
-    no_generator = empty_bodies(tree, targets["evens"])
+    assert shared_runs(project, "early", wrong_bodies(tree, targets["early"])) is None
+    no_generator = wrong_bodies(tree, targets["evens"])
     assert shared_runs(project, "evens", no_generator)[1] == {}
     prover = Prover(tester, tree, head, [targets["evens"]], no_generator)
     assert len(prover.run([(targets["evens"], no_generator[0])]).failed) == 2
@@ -122,11 +122,11 @@ def test_a_body_that_hangs_is_stopped_and_the_next_is_tried(project):
 
 def test_no_body_meets_a_file_that_an_earlier_run_changed():
     project = prepared(TESTS.replace('os.mkdir("made")', 'open("test_box.py", "a").write("#")'))
-    assert shared_runs(project, "size", empty_bodies(project[1], project[3]["size"]))[1] == {}
+    assert shared_runs(project, "size", wrong_bodies(project[1], project[3]["size"]))[1] == {}
 
 
 def test_tests_that_need_a_thread_of_the_import_are_run_afresh():
     thread = "import threading\nT = threading.Thread(target=threading.Event().wait, daemon=True)\nT.start()\n"
     tester, tree, head, targets = prepared(thread + TESTS.replace("assert size(5)", "assert T.is_alive() and size(5)"))
-    prover = Prover(tester, tree, head, [targets["size"]], empty_bodies(tree, targets["size"]))
+    prover = Prover(tester, tree, head, [targets["size"]], wrong_bodies(tree, targets["size"]))
     assert "test_box.py::test_second" in prover.expected

@@ -53,6 +53,7 @@ def run_variants(
         return None
     if target.shared or tester.sandbox.extras.services or not sources:
         return None
+    sources = list(dict.fromkeys(sources))
     plan = {
         "path": target.path,
         "name": target.bare_name,
