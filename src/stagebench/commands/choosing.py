@@ -11,14 +11,7 @@ import typer
 from stagebench.commands import running, sourcing
 from stagebench.commands.output import AsJson, BackEnd, ModelNames, ModelsFile, complain, print_json, repeated, say
 from stagebench.commands.stopping import INTERRUPTED
-from stagebench.configuration.suite import (
-    Suite,
-    current_suite,
-    default_models_file,
-    enclosing_suite,
-    shipped_suite,
-    suite_at,
-)
+from stagebench.configuration.suite import Suite, current_suite, default_models_file, shipped_suite, suite_at
 from stagebench.errors import UserError
 
 if TYPE_CHECKING:
@@ -76,9 +69,9 @@ def choose(
     if not repo and (into or max_cases or options.test or options.environment):
         raise UserError("--into, --max-cases, --test and the environment's options are for --repo, which is not given")
     suite = Suite((into or folder / running.OWN_SUITE).expanduser().absolute())
-    if not (from_repo := repo or (suite.bench_tests.is_dir() and (folder / MANIFEST).exists())):
+    if not (from_repo := repo or running.own_suite(folder)):
         suite = current_suite()
-    matrix = load_matrix(models or default_models_file(enclosing_suite(Path.cwd()) or suite), choosing=True)
+    matrix = load_matrix(models or default_models_file(current_suite(suite)), choosing=True)
     (back_end,) = set_up_sandbox([sandbox], tell, yes=yes)
     names = provision(matrix, model or [], running.consent(yes, tell), tell)
     require_comparable(matrix, names, prefer)

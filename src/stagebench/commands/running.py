@@ -11,7 +11,7 @@ import typer
 
 from stagebench.commands import stopping
 from stagebench.commands.output import BackEnd, ModelNames, ModelsFile, repeated, say
-from stagebench.configuration.suite import Suite, current_suite, default_models_file, enclosing_suite, suite_at
+from stagebench.configuration.suite import Suite, current_suite, default_models_file, suite_at
 from stagebench.errors import UserError
 
 Yes = Annotated[
@@ -42,7 +42,7 @@ def run(
     from stagebench.trials.pytest_run import PytestRequest, run_pytest
 
     suite = (own := run_dir and own_suite(run_dir)) or current_suite()
-    matrix = load_matrix(models or default_models_file(enclosing_suite(Path.cwd()) or suite))
+    matrix = load_matrix(models or default_models_file(current_suite(suite)))
     (back_end,) = set_up_sandbox([sandbox], say, yes=yes)  # first, since it may ask for root
     names = provision(matrix, model or [], consent(yes, say), say)
     folder = (run_dir or suite.new_run_folder(Path.cwd())).expanduser().absolute()

@@ -7,7 +7,7 @@ import typer
 
 from stagebench.commands import running, sourcing, stopping
 from stagebench.commands.output import BackEnd, CaseIds, ModelsFile, repeated
-from stagebench.configuration.suite import Suite, default_models_file, enclosing_suite, shipped_suite
+from stagebench.configuration.suite import Suite, current_suite, default_models_file
 from stagebench.errors import UserError, suggest
 
 _KINDS = ("guidance", "harness")
@@ -72,7 +72,7 @@ def tune(
         raise UserError(f"--against names another entry; {model}, untuned, is always measured")
     choices = Choices(kind, model, improver, rounds, plant, repetitions, lock, cut_cost, cycles, probes, seed)
     origin = CaseOrigin([*repeated("--case", case), *repeated("--family", family)], repo, into, max_cases, options)
-    suite = enclosing_suite(Path.cwd()) or (Suite(into.expanduser().absolute()) if into else shipped_suite())
+    suite = current_suite(Suite(into.expanduser().absolute()) if into else None)
     matrix = load_matrix(models or default_models_file(suite))
     command = TuneCommand(matrix, choices, origin, run_dir, against, apply=apply)
     decision = command.run(sandbox, Allowance(calls=max_calls, tokens=max_tokens, seconds=max_seconds), hours, yes=yes)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from stagebench.commands.choosing import make_cases
 from stagebench.commands.output import say
-from stagebench.commands.running import consent
+from stagebench.commands.running import OWN_SUITE, consent
 from stagebench.commands.sourcing import refuse_inside
 from stagebench.configuration.files import read_text
 from stagebench.configuration.matrix import Matrix
@@ -104,7 +104,7 @@ class TuneCommand:
     def _suite(self, back_end: str, hours: float | None) -> Suite:
         """Once the cases are split, no more are made."""
         origin = self._origin
-        suite = Suite((origin.into or self._folder.path / "suite").expanduser().absolute())
+        suite = Suite((origin.into or self._folder.path / OWN_SUITE).expanduser().absolute())
         if origin.repo and not self._resumes:
             make_cases(origin.repo, suite, origin.options, back_end, hours, say, origin.max_cases)
         return suite if origin.repo or (self._resumes and suite.bench_tests.is_dir()) else current_suite()

@@ -75,8 +75,8 @@ def shipped_suite() -> Suite:
     return Suite(package / "shipped" if (package / "shipped").is_dir() else package.parents[1])
 
 
-def current_suite() -> Suite:
-    return enclosing_suite(Path.cwd()) or shipped_suite()
+def current_suite(otherwise: Suite | None = None) -> Suite:
+    return enclosing_suite(Path.cwd()) or otherwise or shipped_suite()
 
 
 def default_models_file(suite: Suite) -> Path:

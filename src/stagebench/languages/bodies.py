@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from stagebench.languages import language_of
 from stagebench.languages.language import Language
-from stagebench.languages.mutations import IFS, Mutation
+from stagebench.languages.mutations import BINARY, IFS, Mutation
 from stagebench.languages.syntax import Definition, parse, walk
 
 if TYPE_CHECKING:
@@ -20,7 +20,6 @@ _NAMED_OR_TEXT = re.compile(
 _RETURNS = {"return_statement", "return_expression", "return"}
 _STORES = {"assignment", "assignment_expression"}
 _FIELDS = {"attribute", "member_expression", "field_expression", "instance_variable"}
-_EITHER = {"boolean_operator", "binary_expression", "binary"}
 _MOST_BLANKED = 6
 _BRANCHES = IFS | {
     "elif_clause", "elsif", "except_clause", "catch_clause", "rescue", "when", "match_arm", "expression_case",
@@ -124,7 +123,7 @@ def blanked(path: str, function: Definition, span: tuple[int, int]) -> list[Muta
             field, value = node.child_by_field_name("left"), node.child_by_field_name("right")
             if field and field.type in _FIELDS and value and _is_computed(value):
                 found.append(Mutation("blanked", value.start_byte, value.end_byte, nothing))
-        elif node.type in _EITHER and node.children[1].text in (b"or", b"||", b"??") and _is_result(node):
+        elif node.type in BINARY and node.children[1].text in (b"or", b"||", b"??") and _is_result(node):
             found.append(Mutation("blanked", node.start_byte, node.end_byte, node.children[2].text or b""))
     return found[:_MOST_BLANKED]
 

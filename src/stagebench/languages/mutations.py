@@ -24,7 +24,7 @@ BOUNDARY, CONDITION, GUARD, UPDATE, ARGUMENTS, NAME, OPERATOR = KINDS = (
 )
 BLOCKS = {"block", "statement_block", "statement_list", "body_statement", "then", "do", "else"}
 IFS = {"if_statement", "if_expression", "if", "unless", "if_modifier", "unless_modifier"}
-_BINARY = {"comparison_operator", "boolean_operator", "binary_operator", "binary_expression", "binary"}
+BINARY = {"comparison_operator", "boolean_operator", "binary_operator", "binary_expression", "binary"}
 _UPDATES = {
     "assignment", "augmented_assignment", "assignment_expression", "augmented_assignment_expression",
     "update_expression", "assignment_statement", "inc_statement", "dec_statement", "compound_assignment_expr",
@@ -90,7 +90,7 @@ def _replace(kind: str, node: Node, text: bytes | None) -> Mutation:
 
 
 def _operators(node: Node) -> Iterator[Mutation]:
-    if node.type in _BINARY and len(node.children) == 3:
+    if node.type in BINARY and len(node.children) == 3:
         left, operator, right = node.children
         symbol = operator.text or b""
         texts = any("string" in side.type for side in (left, right))
@@ -188,7 +188,7 @@ def _renames(node: Node, names: set[bytes]) -> Iterator[Mutation]:
     if node.type not in _NAMES or parent is None or (own := node.text or b"") == b"self":
         return
     is_bound = any(parent.child_by_field_name(field) == node for field in ("name", "left", "pattern", "key"))
-    if is_bound and parent.type not in _BINARY:
+    if is_bound and parent.type not in BINARY:
         return
     twins = [_TWINS[own]] if own in _TWINS else []
     for other in twins or sorted(name for name in names if name != own and _alike(own.decode(), name.decode()))[:1]:
