@@ -223,6 +223,17 @@ def test_positive():
     assert "restore/one" not in done.stdout
 
 
+def restore_cases(folder, name, source, checks):
+    """The suite, the output and the restore cases of a project that has one module, and a test for each check."""
+    tests = f"from shop.one import {name}\n"
+    tests += "".join(f"\n\ndef test_{number}():\n    assert {check}\n" for number, check in enumerate(checks))
+    (repo := Repo(folder / "shop")).commit(
+        "Start", {"shop/__init__.py": "", "shop/one.py": source, "tests/test_shop.py": tests}
+    )
+    done = (suite := SourcedSuite(folder)).fill("generate", repo)
+    return suite, done, [case["id"] for case in suite.listed() if case["family"] == "restore"]
+
+
 LINE = """class Line:
     def __init__(self, name, price, count):
         self.name = name.strip().title()
@@ -236,32 +247,15 @@ def test_a_result_that_a_shown_test_checks_is_checked_by_a_hidden_one_too(tmp_pa
     checks = [f"Line(' {name}', 1, 2).name == {name.title()!r}" for name in ("tea", "jam", "oil", "nut")]
     checks += [f"Line('a', 1, {count}).count == {count}" for count in (3, 4)]
     checks += [f"Line('a', {price}, 2).total == {2 * price + 50}" for price in (300, 700)[:checks_of_total]]
-    tests = "from shop.lines import Line\n"
-    tests += "".join(f"\n\ndef test_{number}():\n    assert {check}\n" for number, check in enumerate(checks))
-    (repo := Repo(tmp_path / "shop")).commit(
-        "Start", {"shop/__init__.py": "", "shop/lines.py": LINE, "tests/test_shop.py": tests}
-    )
-    done = (suite := SourcedSuite(tmp_path)).fill("generate", repo)
-    made = [case["id"] for case in suite.listed() if case["family"] == "restore"]
+    suite, done, made = restore_cases(tmp_path, "Line", LINE, checks)
     if checks_of_total == 1:
         assert "only the shown ones check one of its results" in done.stdout, done.output
         assert not made
     else:
         (total,) = re.findall(r"\.total == (\d+)", suite.stagebench("prompt", made[0]).stdout)
         body = LINE.partition("\n")[2].replace("price * count + 50", total)
-        reply = f"FUNCTION: shop/lines.py::Line.__init__\n```\n{body}```\n"
+        reply = f"FUNCTION: shop/one.py::Line.__init__\n```\n{body}```\n"
         assert suite.judge(made[0], reply)["cause"] == "tests_failed"
-
-
-def restore_prompt(folder, source, checks):
-    tests = "from shop.one import tidy\n"
-    tests += "".join(f"\n\ndef test_{number}():\n    assert {check}\n" for number, check in enumerate(checks))
-    (repo := Repo(folder / "shop")).commit(
-        "Start", {"shop/__init__.py": "", "shop/one.py": source, "tests/test_shop.py": tests}
-    )
-    (suite := SourcedSuite(folder)).fill("generate", repo)
-    made = [case["id"] for case in suite.listed() if case["family"] == "restore"]
-    return suite.stagebench("prompt", made[0]).stdout if made else None
 
 
 STEPS = {"<": "(", ">": ")", "&": "and", "@": "at", "%": "pc"}
@@ -273,10 +267,13 @@ def test_each_step_that_a_test_asks_for_is_in_a_shown_test(tmp_path):
     """These tests are long and alike, so they would be the last to be shown."""
     checks = [f"tidy({'x' * 4000 + old!r}).endswith({new!r})" for old, new in STEPS.items()]
     checks += [f"tidy({f'{word}<'!r}) == {f'{word}('!r}" for word in ("tea", "jam", "oil")]
-    prompt = restore_prompt(tmp_path, TIDY, checks)
+    suite, _, made = restore_cases(tmp_path, "tidy", TIDY, checks)
+    prompt = suite.stagebench("prompt", made[0]).stdout
     assert [old for old in STEPS if f"{old}')" not in prompt] == []
 
 
 def test_a_hidden_test_that_repeats_the_shown_values_does_not_count(tmp_path):
     checks = ["tidy('<>&@%') == '()andatpc'", "'()andatpc' == tidy('<>&@%')", "[tidy('<>&@%')] == ['()andatpc']"]
-    assert restore_prompt(tmp_path, TIDY, checks) is None
+    _, done, made = restore_cases(tmp_path, "tidy", TIDY, checks)
+    assert "restore: its tests are too weak" in done.stdout, done.output
+    assert not made

@@ -106,7 +106,7 @@ def test_each_body_gets_what_a_fresh_run_gives(project):
 def test_what_cannot_be_changed_after_the_import_is_left_to_a_fresh_run(project):
     tester, tree, head, targets = project
     assert shared_runs(project, "early", wrong_bodies(tree, targets["early"])) is None
-    no_generator = wrong_bodies(tree, targets["evens"])
+    no_generator = list(wrong_bodies(tree, targets["evens"]))
     assert shared_runs(project, "evens", no_generator)[1] == {}
     prover = Prover(tester, tree, head, [targets["evens"]], no_generator)
     assert len(prover.run([(targets["evens"], no_generator[0])]).failed) == 2

@@ -46,7 +46,7 @@ class Prover:
     """Runs the tests that reach some functions. The reference passed them at HEAD, and must pass them again here."""
 
     def __init__(
-        self, tester: Tester, tree: Tree, head: Findings, targets: Sequence[Target], coming: Sequence[Mutation] = ()
+        self, tester: Tester, tree: Tree, head: Findings, targets: Sequence[Target], coming: Iterable[Mutation] = ()
     ) -> None:
         """`coming` are changes to the first function that may be asked for, and are tried at once if that is cheap."""
         self._tester, self._tree, self._head = tester, tree, head

@@ -1,6 +1,6 @@
 """`restore`: bodies are removed, and the model writes them from their signatures, docs, callers and some tests."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from stagebench.cases.material import Tree
@@ -33,15 +33,27 @@ class Restorable:
     """The same for each result that is left blank. An answer could hard-code just that one, and be right otherwise."""
 
 
-def wrong_bodies(tree: Tree, target: Target) -> list[Mutation]:
+@dataclass(frozen=True)
+class WrongBodies:
     """All that `prove_restorable` may try."""
+
+    trivial: list[Mutation]
+    removed: Mutation
+    blanked: list[Mutation]
+    shortened: list[Mutation]
+
+    def __iter__(self) -> Iterator[Mutation]:
+        return iter([*self.trivial, self.removed, *self.blanked, *self.shortened])
+
+
+def wrong_bodies(tree: Tree, target: Target) -> WrongBodies:
     path, function, span = target.path, target.definition, target.span
-    return [
-        *trivial(path, tree[path], function, span),
+    return WrongBodies(
+        trivial(path, tree[path], function, span),
         removed(path, span),
-        *blanked(path, function, span),
-        *_without_a_step(tree, target),
-    ]
+        blanked(path, function, span),
+        _without_a_step(tree, target),
+    )
 
 
 def _without_a_step(tree: Tree, target: Target) -> list[Mutation]:
@@ -60,19 +72,18 @@ def prove_restorable(
     real = [result for result in mutants.values() if result.loaded or result.hung]
     if real and 2 * sum(result.stopped for result in real) <= len(real):
         raise NoCase(f"{_TOO_WEAK}they stop no more than half of its mutants")
-    path, function, span = target.path, target.definition, target.span
-    idle = {}
-    for body in trivial(path, maker.tree[path], function, span):
+    wrong, idle = wrong_bodies(maker.tree, target), {}
+    for body in wrong.trivial:
         idle[body] = prover.run([(target, body)])
         if not idle[body].stopped:
             raise NoCase(f"{_TOO_WEAK}a trivial body passes")
-    if not (start := prover.run([(target, removed(path, span))])).stopped:
+    if not (start := prover.run([(target, wrong.removed)])).stopped:
         raise NoCase(f"{_TOO_WEAK}they pass with no body")
-    shortened = [prover.run([(target, body)]) for body in _without_a_step(maker.tree, target) if body not in mutants]
+    shortened = [prover.run([(target, body)]) for body in wrong.shortened if body not in mutants]
     kills = [result.failed for result in [*real, *idle.values(), *shortened] if result.failed]
     # If the tests could not even load, or a panic ended them, those that enter the function are the ones that fail.
     failing = start.failed | prover.unrun(start.findings)
-    blank = {body: prover.run([(target, body)]) for body in blanked(path, function, span)}
+    blank = {body: prover.run([(target, body)]) for body in wrong.blanked}
 
     def stoppers(results: Mapping[Mutation, Result]) -> list[frozenset[str]]:
         return [prover.seen_to_fail([(target, body)], result) for body, result in results.items() if result.failed]
