@@ -1,7 +1,5 @@
 """A task says all that its tests need, and never the fix."""
 
-import re
-
 import pytest
 
 from stagebench.cases.material import encode_tree
@@ -11,7 +9,6 @@ from stagebench.mining.context import Context
 from stagebench.mining.evidence import Evidence
 from stagebench.mining.git import NoCase
 from stagebench.mining.task import describe
-from stagebench.mining.test_code import locate, whole
 
 START = "def load(path):\n    return open(path).read()\n"
 
@@ -77,48 +74,3 @@ def test_a_prompt_gets_what_the_code_uses_and_its_callers_and_no_example():
     }
     shown = Context(encode_tree(tree), {"shop/cart.py": [(4, 4)]}, "", ()).choose(10_000, 10_000)
     assert shown.whole == ["shop/checkout.py", "shop/tax.py"]
-
-
-SPEC = """describe Address, "when parsed from 'a'" do
-  before { @uri = parse("a") }
-  it "has a host" do
-    expect(@uri.host).to eq("a")
-  end
-end
-describe Address, "when parsed from 'b'" do
-  subject { parse("b") }
-  context "twice" do
-    let(:again) { subject.dup }
-    it "is other" do
-      other
-    end
-    it "has a host" do
-      expect(again.host).to eq("b")
-    end
-  end
-end
-"""
-JEST = """describe('a', () => {
-  it('has a host', () => {
-    expect(parse('a').host).toBe('a');
-  });
-});
-describe('b', () => {
-  beforeEach(() => { again = parse('b'); });
-  it('has a host', () => {
-    expect(again.host).toBe('b');
-  });
-});
-"""
-
-
-@pytest.mark.parametrize(
-    ("path", "text", "groups"),
-    [("a_spec.rb", SPEC, "Address when parsed from 'b' > twice"), ("a.test.js", JEST, "b")],
-    ids=["rspec", "jest"],
-)
-def test_a_test_in_a_group_is_told_from_its_namesakes_and_shown_with_its_set_up(path, text, groups):
-    shown = whole(locate(f"{path} > {groups} > has a host", {}, encode_tree({path: text}), [path]))
-    assert "again.host" in shown
-    assert re.search(r"parse\(.b.\)", shown)
-    assert not re.search(r"parse\(.a.\)|is other", shown)

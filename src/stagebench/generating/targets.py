@@ -12,7 +12,8 @@ from stagebench.languages import language_of
 from stagebench.languages.bodies import branches, code_span
 from stagebench.languages.syntax import Definition, definitions
 from stagebench.mining.change import is_source
-from stagebench.mining.test_code import NAME, bare_id
+from stagebench.mining.test_code import NAME
+from stagebench.mining.test_ids import bare_id
 from stagebench.records.base import digest
 
 _GENERATED = re.compile(r"(?i)generated (by|from|file|code)|code generated|@generated|auto-?generated|do not edit")
@@ -146,7 +147,7 @@ def selection(tests: frozenset[str], head: Findings) -> list[str]:
         return []
     names: dict[str, set[str]] = defaultdict(set)
     for test in tests:
-        names[head.files.get(test, "")].add(bare_id(test) if "::" in test else test)
+        names[head.files.get(test, "")].add(bare_id(test))
     for path in sorted(filter(None, names), key=lambda path: (-len(names[path]), path)):
         if sum(map(len, names.values())) > 30:
             names[path] = {path}

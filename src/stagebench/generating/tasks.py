@@ -20,7 +20,8 @@ from stagebench.mining.git import NoCase
 from stagebench.mining.needs import Needs, find_needs
 from stagebench.mining.prompt_budget import fitted
 from stagebench.mining.source import Source
-from stagebench.mining.test_code import TestCode, locate, real_test, support_for, whole
+from stagebench.mining.test_code import TestCode, real_test, support_for, whole
+from stagebench.mining.test_ids import locate
 from stagebench.mining.writer import NewCase, NewStage, slug
 from stagebench.records.base import digest
 

@@ -19,13 +19,12 @@ from stagebench.mining.test_code import (
     GAP,
     NAME,
     TestCode,
-    bare_id,
     code_in,
-    locate,
     support_for,
     whole,
     without_answers,
 )
+from stagebench.mining.test_ids import bare_id, locate
 
 _NOISE = re.compile(
     r"(?i)^(signed-off-by|co-authored-by|reviewed-by|acked-by|change-id|git-svn-id):"

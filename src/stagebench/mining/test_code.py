@@ -1,9 +1,9 @@
-"""Finding a test's code from its id, and showing it with some of its answers left out."""
+"""The code of tests, and showing it with its set-up, or with some of its answers left out."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from textwrap import dedent
@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from stagebench.cases.material import Tree, as_text
 from stagebench.languages.inline_tests import INLINE
+from stagebench.languages.mutations import BINARY
 from stagebench.languages.syntax import definitions, parse, walk
 from stagebench.mining.change import Span
 
@@ -28,7 +29,6 @@ _CHECKS = re.compile(r"assert|expect\(|\bt\.(Error|Fatal)")
 _MULTILINE = {*STRINGS, "heredoc_body"}
 _SHORT_TEST, _MANY_VALUES = 5, 12
 _LONGEST_SET_UP = 1200
-_MOST_STRAY_WORDS = 1000
 _CALLS = {"call", "call_expression"}
 _TABLES = {"list", "array", "array_expression", "literal_value"}
 
@@ -47,18 +47,43 @@ class TestCode:
     is_type: bool = False
 
     @cached_property
+    def is_call(self) -> bool:
+        """Such as it("…", …), whose name is its title."""
+        return self.node.type in _CALLS
+
+    @cached_property
     def groups(self) -> list[Node]:
         """The calls around it, such as describe("…", …), the outermost first."""
-        nested = self.node.type in _CALLS
-        return [node for node in _ancestors(self.node) if nested and node.type in _CALLS][::-1]
+        return [node for node in _ancestors(self.node) if self.is_call and node.type in _CALLS][::-1]
 
-    @property
+    @cached_property
     def bare_name(self) -> str:
         return self.name.rpartition(".")[2] if re.fullmatch(r"[\w.]+", self.name) else self.name
 
 
 def text_of(node: Node) -> str:
     return (node.text or b"").decode(errors="replace")
+
+
+def written_text(node: Node) -> str | None:
+    """Of a string, or of a sum that has one, where ${} stands for each other part. None for anything else."""
+    if node.type in STRINGS:
+        return text_of(node)[node.children[0].end_byte - node.start_byte : -1]
+    if node.type == "chained_string" or (node.type in BINARY and node.children[1].text == b"+"):
+        parts = [written_text(part) for part in node.named_children if "comment" not in part.type]
+        return "".join("${}" if part is None else part for part in parts) if any(parts) else None
+    return None
+
+
+def arguments_of(call: Node) -> list[Node]:
+    arguments = call.child_by_field_name("arguments") if call.type in _CALLS else None
+    return arguments.named_children if arguments else []
+
+
+def _title_of(node: Node) -> str | None:
+    """Of a call such as it("…", …)."""
+    arguments = arguments_of(node)
+    return written_text(arguments[0]) if arguments and _DECLARES.match(node.text or b"") else None
 
 
 @lru_cache(maxsize=2000)
@@ -75,10 +100,8 @@ def code_in(path: str, content: bytes) -> list[TestCode]:
 
     calls = []
     for node in walk(tree.root_node) if not readable.endswith((".py", ".go", ".rs")) else ():
-        arguments = node.child_by_field_name("arguments") if node.type in _CALLS else None
-        title = arguments.named_children[0] if arguments and arguments.named_children else None
-        if title and title.type in STRINGS and _DECLARES.match(node.text or b""):
-            calls.append(piece(text_of(title)[1:-1], node.start_byte, node.end_byte, node))
+        if title := _title_of(node):
+            calls.append(piece(title, node.start_byte, node.end_byte, node))
     found, end = [], 0
     for one in definitions(readable, source):
         inside_call = any(call.start <= one.start and one.end <= call.node.end_byte for call in calls)
@@ -86,36 +109,6 @@ def code_in(path: str, content: bytes) -> list[TestCode]:
             found.append(piece(one.name, one.start, one.end, one.node, one.kind == "type"))
             end = one.end if one.kind == "function" else end
     return sorted(found + calls, key=lambda code: code.span)
-
-
-def bare_id(test: str) -> str:
-    """Without its parameter or subtest, which is often named after the expected value."""
-    file, colons, name = test.partition("[")[0].rpartition("::")
-    return file + colons + name.partition("/")[0] if colons else test
-
-
-def locate(test: str, files: Mapping[str, str], tree: Tree, candidates: Iterable[str]) -> TestCode | None:
-    """`files` has each test's file where the runner gave it. Otherwise the `candidates` are searched."""
-    home, name = files.get(test, ""), bare_id(test)
-    paths = [path for path in (f"{home}{INLINE}", home) if path in tree][:1] or candidates
-    words, best = set(NAME.findall(name)), (-_MOST_STRAY_WORDS, 0, 0)
-    found = None
-    for code in (code for path in paths for code in code_in(path, tree[path]) if not code.is_type):
-        # A title may have blanks that the runner fills in.
-        pattern = ".*".join(map(re.escape, re.split(r"[$#]\{.*?\}|%[sdijpo]|\\", code.bare_name)))
-        if pattern.strip(".*") and (end := re.search(rf"(^|[\s:#>_.]){pattern}\.? ?( \(\d+\))?$", name)):
-            # Many groups have a test of the same title, so their own titles must fit too.
-            titles = [text for group in code.groups for text in _title_words(group)]
-            stray = sum(word not in name[: end.start()].removeprefix(code.path) for word in titles)
-            fit = -stray, len(code.bare_name), len(words & set(NAME.findall(" ".join([code.name, code.path, *titles]))))
-            found, best = (code, fit) if fit > best else (found, best)
-    return found
-
-
-def _title_words(group: Node) -> list[str]:
-    arguments = group.child_by_field_name("arguments")
-    titles = [text_of(node)[1:-1] for node in arguments.named_children if node.type in STRINGS] if arguments else []
-    return re.sub(r"[$#]\{.*?\}|%[sdijpo]|\\", " ", " ".join(titles)).split()
 
 
 def _surroundings(code: TestCode) -> str:
@@ -130,7 +123,8 @@ def _surroundings(code: TestCode) -> str:
             else None
         )
         for statement in block.named_children if block else ():
-            if _SETS_UP.match(text := text_of(statement)) and statement not in inside and len(text) < _LONGEST_SET_UP:
+            sets_up = _SETS_UP.match(text := text_of(statement)) or statement.type == "assignment"
+            if sets_up and statement not in inside and len(text) < _LONGEST_SET_UP:
                 lines.append(" " * statement.start_point.column + text)
     return "".join(f"{line}\n" for line in lines)
 
