@@ -2,6 +2,7 @@
 
 import json
 import re
+from textwrap import indent
 
 import pytest
 
@@ -277,3 +278,54 @@ def test_a_hidden_test_that_repeats_the_shown_values_does_not_count(tmp_path):
     _, done, made = restore_cases(tmp_path, "tidy", TIDY, checks)
     assert "restore: its tests are too weak" in done.stdout, done.output
     assert not made
+
+
+@pytest.mark.parametrize("mark", ["#", ">>>"])
+def test_a_body_that_its_own_docs_give_is_no_case(tmp_path, mark):
+    body = 'text = text.strip().title()\nreturn text.replace(" ", "-") + "!"\n'
+    source = f'def tidy(text):\n    """As:\n{indent(body, f"    {mark} ")}    """\n{indent(body, "    ")}'
+    checks = [f"tidy(' {word} x') == '{word.title()}-X!'" for word in ("tea", "jam", "oil")]
+    _, done, made = restore_cases(tmp_path, "tidy", source, checks)
+    assert "restore: its answer stands elsewhere in the source too" in done.stdout, done.output
+    assert not made
+
+
+def test_a_caller_is_shown_though_many_functions_have_the_name_that_it_calls(tmp_path):
+    plain = "".join(f"class Kind{n}:\n    def tidy(self):\n        return {n}\n\n\n" for n in range(6))
+    caller = "def label(text):\n    text = one.tidy(text)\n    text = text.upper()\n    return f'[{text}]'\n"
+    tests = "from shop.labels import label\n"
+    for number, (old, new) in enumerate([*STEPS.items()] * 2):
+        tests += f"\n\ndef test_{number}():\n    assert label('{number}{old}') == '[{number}{new.upper()}]'\n"
+    files = {"shop/one.py": TIDY, "shop/kinds.py": plain, "shop/labels.py": f"from shop import one\n\n\n{caller}"}
+    (repo := Repo(tmp_path / "shop")).commit("Start", {"shop/__init__.py": "", **files, "tests/test_shop.py": tests})
+    (suite := SourcedSuite(tmp_path)).fill("generate", repo)
+    prompts = [suite.stagebench("prompt", case["id"]).stdout for case in suite.listed() if "restore-one" in case["id"]]
+    (alone,) = [prompt for prompt in prompts if "Write the body of `tidy`" in prompt]
+    assert caller in alone
+
+
+def test_a_shown_test_comes_with_its_variables_and_a_hidden_ones_stay_hidden(tmp_path):
+    tests = "from shop.one import tidy\n" + "".join(f"WORD_{n} = 'word{n}<>&@%'\n" for n in range(3))
+    tests += "".join(f"\n\ndef test_{n}():\n    assert tidy(WORD_{n}) == 'word{n}()andatpc'\n" for n in range(3))
+    (repo := Repo(tmp_path / "shop")).commit(
+        "Start", {"shop/__init__.py": "", "shop/one.py": TIDY, "tests/test_shop.py": tests}
+    )
+    (suite := SourcedSuite(tmp_path)).fill("generate", repo, "--max-cases", "2")
+    prompts = [suite.stagebench("prompt", case["id"]).stdout for case in suite.listed()]
+    assert len(prompts) == 2
+    for prompt in prompts:
+        assert 0 < len(shown := re.findall(r"def test_(\d)", prompt)) < 3
+        assert re.findall(r"WORD_(\d) = ", prompt) == shown
+
+
+@pytest.mark.parametrize("second", ["orders", "returns"])
+def test_a_hidden_test_that_reads_the_reported_tests_file_does_not_count(tmp_path, second):
+    tests = "from pathlib import Path\n\nfrom shop.one import tidy\n"
+    tests += "\n\ndef test_all():\n    assert tidy(Path('tests/orders.txt').read_text()) == '()andatpc'\n"
+    tests += f"\n\ndef test_words():\n    assert tidy(Path('tests/{second}.txt').read_text()).title() == '()Andatpc'\n"
+    data = {"tests/orders.txt": "<>&@%", "tests/returns.txt": "<>&@%"}
+    (repo := Repo(tmp_path / "shop")).commit(
+        "Start", {"shop/__init__.py": "", "shop/one.py": TIDY, "tests/test_shop.py": tests, **data}
+    )
+    done = SourcedSuite(tmp_path).fill("generate", repo)
+    assert ("repair/one" in done.stdout) == (second == "returns"), done.output

@@ -145,7 +145,9 @@ class Generation:
                 batch.fault(error)
         if len(restorable) > 1:
             together = [one.target for one in restorable]
-            batch.attempt("restore", lambda: restore_case(self._maker, self._prover(together), restorable))
+            batch.attempt(
+                "restore", lambda: restore_case(self._maker, self._prover(together), restorable, self._targets)
+            )
         for edits, telling in list(_interacting(faults))[:1]:
 
             def interacting(edits: list[tuple[Target, Mutation]] = edits, telling: frozenset[str] = telling) -> NewCase:
@@ -184,7 +186,7 @@ class Generation:
         except NoCase as rejection:
             batch.dropped[f"restore: {rejection.reason}"] += 1
             return results, None
-        batch.attempt("restore", partial(restore_case, maker, prover, [proved]))
+        batch.attempt("restore", partial(restore_case, maker, prover, [proved], self._targets))
         return results, proved
 
     def finish(self) -> bool:

@@ -9,7 +9,7 @@ from stagebench.generating.targets import Target
 from stagebench.generating.tasks import CaseMaker, steady, values_in
 from stagebench.mining.evidence import why_it_failed
 from stagebench.mining.git import NoCase
-from stagebench.mining.test_code import NAME, TestCode, unindented, whole
+from stagebench.mining.test_code import NAME, TestCode, whole, with_one_row
 from stagebench.mining.writer import NewCase
 from stagebench.records.base import digest
 
@@ -27,7 +27,7 @@ def repair_case(
     if not result.loaded:
         raise NoCase("the fault keeps the tests from running")
     failing, targets = maker.code_of(result.failed), [target for target, _ in edits]
-    test, text = _symptom(targets, failing, telling, result)
+    test, text = _symptom(maker, targets, failing, telling, result)
     if (needs := maker.needs(edits, list(dict.fromkeys(failing.values())))).names:
         raise NoCase("the fault removes a name that nothing else gives")
     symptom = steady(why_it_failed(result.findings, test))
@@ -43,19 +43,23 @@ def repair_case(
 
 
 def _symptom(
-    targets: Sequence[Target], failing: Mapping[str, TestCode], telling: frozenset[str], result: Result
+    maker: CaseMaker,
+    targets: Sequence[Target],
+    failing: Mapping[str, TestCode],
+    telling: frozenset[str],
+    result: Result,
 ) -> tuple[str, str]:
     """The test to report and its code. Another failing one, with other values, must stay hidden."""
-    options = []
+    options, data = [], {test: maker.data_of(test, code) for test, code in failing.items()}
     for test in sorted(telling & failing.keys()):
         code, why = failing[test], why_it_failed(result.findings, test)
-        text, hidden = whole(code), {other for other in failing.values() if other != code}
-        # Hard-coding the one answer would pass another test that asks the very same question.
+        # Hard-coding the one answer would pass another test that asks the very same question, or reads the same file.
+        apart = [other for other in failing if other != test and not data[other] & data[test]]
+        text, hidden = whole(code), {failing[other] for other in apart} - {code}
         differs = any(values_in(other.text) - values_in(text) for other in hidden)
-        rows = [other for other in failing if failing[other] == code and other != test]
-        if not differs and "[" in test and any(_asks_otherwise(test, row, result) for row in rows):
-            definition = re.search(r"(?m)^\s*(async )?def ", code.text)
-            text, differs = unindented(code, code.text[definition.start() :]) if definition else text, bool(definition)
+        rows = [other for other in apart if failing[other] == code]
+        if not differs and code.node.type == "function_definition" and "[" in test:
+            text, differs = with_one_row(code, test), any(_asks_otherwise(test, row, result) for row in rows)
         if differs and len(text) <= _LONGEST_TEST and not _TYPOS.match(why):
             points = sum(target.bare_name.strip("_").lower() in f"{test} {text} {why}".lower() for target in targets)
             options.append(((points, "ssert" not in why, len(text) // 400), test, text))

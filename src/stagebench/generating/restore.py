@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from stagebench.cases.material import Tree
 from stagebench.cases.prompt import render
 from stagebench.generating.proofs import Prover, Result, covering
-from stagebench.generating.targets import Target
+from stagebench.generating.targets import Target, callers_of
 from stagebench.generating.tasks import CaseMaker, values_in
 from stagebench.languages.bodies import blanked, removed, trivial
 from stagebench.languages.mutations import GUARD, UPDATE, Mutation, mutations
@@ -91,7 +91,7 @@ def prove_restorable(
     return Restorable(target, failing, kills, stoppers(idle), stoppers(blank))
 
 
-def restore_case(maker: CaseMaker, prover: Prover, proved: Sequence[Restorable]) -> NewCase:
+def restore_case(maker: CaseMaker, prover: Prover, proved: Sequence[Restorable], others: Sequence[Target]) -> NewCase:
     targets = [one.target for one in proved]
     edits = [(target, removed(target.path, target.span)) for target in targets]
     if len(proved) > 1 and not prover.run(edits).stopped:
@@ -102,7 +102,9 @@ def restore_case(maker: CaseMaker, prover: Prover, proved: Sequence[Restorable])
     extracts = maker.extracts({code: whole(code) for code in shown}, failing.values())
     task = render("restore.md", "generating", targets=targets, needs=needs, extracts=extracts)
     effort = sum(target.lines + 2 * target.branches for target in targets) + 5 * (len(targets) - 1)
-    return maker.case(f"restore/{'several' if len(proved) > 1 else 'one'}", task, edits, prover, failing, effort=effort)
+    table = f"restore/{'several' if len(proved) > 1 else 'one'}"
+    callers = [caller for target in targets for caller in callers_of(target, others)]
+    return maker.case(table, task, edits, prover, failing, callers=callers, effort=effort)
 
 
 def _shown_tests(proved: Sequence[Restorable], failing: Mapping[str, TestCode]) -> list[TestCode]:

@@ -19,6 +19,7 @@ from stagebench.records.base import digest
 _GENERATED = re.compile(r"(?i)generated (by|from|file|code)|code generated|@generated|auto-?generated|do not edit")
 _GENERATED_PATH = re.compile(r"(^|/)migrations?/|_pb2|\.pb\.|\.g(en)?\.|\.d\.ts$")
 _SMALLEST, _LONGEST = 3, 60
+_MOST_CALLERS = 3
 # One function in so many leads a cluster, so that most groups stay small and independent.
 _CLUSTER_EVERY = 6
 # Functions that more of the suite reaches, as a share or in tests, are slow to judge, and come last.
@@ -139,6 +140,12 @@ def _partners(target: Target, free: Iterator[Target], homes: Mapping[str, int]) 
     linked = [t for t in free if t.bare_name != target.bare_name and (calls(target, t) or calls(t, target))]
     together = [other for other in linked if len(other.tests & target.tests) >= 2]
     return sorted(together, key=lambda other: other.path == target.path)
+
+
+def callers_of(target: Target, others: Sequence[Target]) -> list[Target]:
+    """A few that name it, and that its tests enter too. A name such as `new` would not be enough by itself."""
+    shared = {o: len(o.tests & target.tests) for o in others if target.bare_name in o.uses and o.key != target.key}
+    return sorted(filter(shared.get, shared), key=lambda other: -shared[other] / len(other.tests))[:_MOST_CALLERS]
 
 
 def selection(tests: frozenset[str], head: Findings) -> list[str]:

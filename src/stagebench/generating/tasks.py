@@ -20,7 +20,7 @@ from stagebench.mining.git import NoCase
 from stagebench.mining.needs import Needs, find_needs
 from stagebench.mining.prompt_budget import fitted
 from stagebench.mining.source import Source
-from stagebench.mining.test_code import TestCode, real_test, support_for, whole
+from stagebench.mining.test_code import NAME, TestCode, real_test, support_for, variables_in, whole
 from stagebench.mining.test_ids import locate
 from stagebench.mining.writer import NewCase, NewStage, slug
 from stagebench.records.base import digest
@@ -29,13 +29,16 @@ from stagebench.records.base import digest
 _BUILT = ["dist/*", "*/dist/*", "build/*", "*.min.js", "*.map", "*.pyc", "*.whl", "*.egg", "*.gem", "*.tar.gz", "*.zip"]
 _VARIES = re.compile(r"0x[0-9a-f]{6,}|/tmp/[\w./-]+|\b\d{4}-\d\d-\d\d[T ][\d:.]+")
 _VALUE = re.compile(r"\"[^\"\n]*\"|'[^'\n]*'|\b\d[\d.]*")
+_COMMENT_MARK = re.compile(rb"(?m)^[ \t]*+(?://[/!]?+|#++|\*|>>>|\.\.\.)(?=\s)")
 _LONGEST_WHOLE = 24_000
 _SUPPORT_CHARACTERS = 4000
 _SHORTEST_ANSWER = 30
+_SHORTEST_STEM = 3
 
 
 def squeezed(content: bytes) -> bytes:
-    return b"".join(content.split())
+    """Without spaces, or the marks that would keep a copy in a comment or an example from being found."""
+    return b"".join(_COMMENT_MARK.sub(b"", content).split())
 
 
 def values_in(code: str) -> set[str]:
@@ -94,8 +97,21 @@ class CaseMaker:
                 self._located[test] = code and real_test(code, self.tree)
         return {test: code for test in listed if (code := self._located[test]) and is_test(code.path)}
 
+    @cached_property
+    def _data_files(self) -> set[str]:
+        stems = {basename(path).partition(".")[0] for path in self.tree if is_test(path) and not language_of(path)}
+        return {stem for stem in stems if len(stem) >= _SHORTEST_STEM}
+
+    def data_of(self, test: str, code: TestCode) -> set[str]:
+        """The tests' files of data that it names, in its code or as its parameter."""
+        title = test.rpartition(" > ")[2] if code.is_call else test.partition("[")[2]
+        return set(re.findall(r"[\w-]+", " ".join([title, *values_in(code.text)]))) & self._data_files
+
     def extracts(self, shown: Mapping[TestCode, str], failing: Collection[TestCode]) -> dict[str, str]:
-        """These tests with the helpers that they use, by file. No other failing test is shown as a helper."""
+        """These tests with the helpers and variables that they use, by file.
+
+        No other failing test is shown as a helper, and no variable that one of those uses.
+        """
         folders = {dirname(code.path) for code in shown}
         helpers = [
             p
@@ -103,7 +119,12 @@ class CaseMaker:
             if p not in self.head.files.values() and any(f.startswith(dirname(p)) for f in folders)
         ]
         pieces, room = dict(shown), _SUPPORT_CHARACTERS
-        for code in sorted(support_for(shown, self.tree, helpers[:20]), key=lambda code: len(code.text)):
+        support = support_for(shown, self.tree, helpers[:20])
+        secret = {name for code in failing if code not in shown for name in NAME.findall(code.text)}
+        named = set(NAME.findall("\n".join([*shown.values(), *(code.text for code in support)]))) - secret
+        paths = dict.fromkeys(code.path for code in shown)
+        variables = [code for path in paths for code in variables_in(path, self.tree[path]) if code.name in named]
+        for code in [*sorted(support, key=lambda code: len(code.text)), *sorted(variables, key=lambda c: len(c.text))]:
             if code not in failing and (room := room - len(code.text)) >= 0:
                 pieces[code] = whole(code)
         files: dict[str, list[str]] = {}
@@ -126,6 +147,7 @@ class CaseMaker:
         failing: Collection[str],
         *,
         also_shown: Sequence[Target] = (),
+        callers: Sequence[Target] = (),
         effort: int,
     ) -> NewCase:
         """`table` is family/series. `effort` sums up its structure: lines and branches to write, or code to search."""
@@ -172,13 +194,15 @@ class CaseMaker:
             [NewStage("hidden_tests", {"about": sorted(failing)[:5], "only": only, "within": keys})],
             self.source.tester(environment).before,
         )
-        return self._with_prompt(case, [*targets, *also_shown], targets)
+        return self._with_prompt(case, [*targets, *also_shown], targets, callers)
 
     @cached_property
     def _protected(self) -> list[str]:
         return test_patterns(self.tree)
 
-    def _with_prompt(self, case: NewCase, shown: Sequence[Target], changed: Sequence[Target]) -> NewCase:
+    def _with_prompt(
+        self, case: NewCase, shown: Sequence[Target], changed: Sequence[Target], callers: Sequence[Target]
+    ) -> NewCase:
         focus: dict[str, list[Span]] = {path: [] for path in case.reference}
         for target in shown:
             parts, name = parts_of(target.path, case.start[target.path]), target.definition.name
@@ -188,10 +212,8 @@ class CaseMaker:
                 if part.name and f"{name}.".startswith(f"{part.name}.") and part.name == name
             ] or [(target.definition.first_line, target.definition.last_line)]
         uses = frozenset().union(*(target.uses for target in shown))
-        context, environment = (
-            Context(case.start, focus, case.task, (), uses),
-            self.source.environments.head.environment,
-        )
+        context = Context(case.start, focus, case.task, (), uses, {(c.path, c.definition.name) for c in callers})
+        environment = self.source.environments.head.environment
         case = fitted(case, context, environment, self.source.options.prompt_tokens, _LONGEST_WHOLE)
         prompt = squeezed(case_prompt(case.loaded(environment)).encode())
         if any(

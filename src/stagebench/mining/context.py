@@ -103,13 +103,14 @@ class Context:
         mentioned: str,
         tests: Collection[str],
         uses: Collection[str] = (),
+        callers: Collection[tuple[str, str]] = (),
     ) -> None:
         """`focus` has, for each requested file, the lines that must be shown. `tests` supply examples.
 
-        `uses` are more names whose definitions are worth showing.
+        `uses` are more names whose definitions are worth showing. `callers` are known to be such, by path and name.
         """
         self._tree, self._focus, self._tests = tree, focus, [path for path in tests if path in tree]
-        self._mentioned, self._uses = set(NAME.findall(mentioned)), uses
+        self._mentioned, self._uses, self._callers = set(NAME.findall(mentioned)), uses, callers
         self._source = [
             p for path, data in tree.items() if path in focus or is_source(path) for p in parts_of(path, data)
         ]
@@ -162,6 +163,7 @@ class Context:
         yield from (part for part in siblings if part.defines & {"__init__", "initialize", "constructor", "new"})
         direct = [p for p in defining(used) if homes[min(p.defines)] <= _MOST_HOMES or p in siblings or not p.owner]
         yield from direct
+        yield from (part for part in self._source if (part.path, part.name) in self._callers)
         yield from nearest(p for p in self._source if p.uses & defined and p not in self._core)[:_MOST_CALLERS]
         yield from (
             p for p in defining(self._mentioned) if p.path in self._focus and homes[min(p.defines)] <= _MOST_HOMES

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from textwrap import dedent
 from typing import TYPE_CHECKING
 
@@ -25,11 +25,14 @@ _NUMBERS = {"integer", "float", "number", "integer_literal", "float_literal", "i
 _DECLARES = re.compile(rb"(t\.)?(it|test|specify|should|example|scenario)\b")
 _ASSERTS = re.compile(r"(?i)^\W*(self\.|t\.)?(assert|refute|expect|require\.|must)|\.(must|should)[_.]")
 _SETS_UP = re.compile(r"(before(Each|All)?|around|setup|subject|let|const|var|def|function)\b")
+_AUTOUSE = re.compile(r"\s*@[\w.]*fixture\([^)]*autouse=True")
 _CHECKS = re.compile(r"assert|expect\(|\bt\.(Error|Fatal)")
 _MULTILINE = {*STRINGS, "heredoc_body"}
 _SHORT_TEST, _MANY_VALUES = 5, 12
 _LONGEST_SET_UP = 1200
 _CALLS = {"call", "call_expression"}
+_VARIABLES = {"assignment", "variable_declarator", "var_spec", "const_spec", "const_item", "static_item"}
+_FUNCTIONS = {"arrow_function", "function_expression"}
 _TABLES = {"list", "array", "array_expression", "literal_value"}
 
 
@@ -86,19 +89,33 @@ def _title_of(node: Node) -> str | None:
     return written_text(arguments[0]) if arguments and _DECLARES.match(node.text or b"") else None
 
 
+def _piece(path: str, source: bytes, name: str, start: int, end: int, node: Node, is_type: bool = False) -> TestCode:
+    start, first = source.rfind(b"\n", 0, start) + 1, source.count(b"\n", 0, start) + 1
+    text = source[start:end].decode()
+    return TestCode(path, name, (first, first + text.count("\n")), text, node, start, is_type)
+
+
+@lru_cache(maxsize=2000)
+def variables_in(path: str, content: bytes) -> list[TestCode]:
+    """Those at the top of the file, where one statement declares one."""
+    source, found = (as_text(content) or "").encode(), []
+    tree = parse(path.removesuffix(INLINE), source)
+    for statement in tree.root_node.named_children if tree else ():
+        nodes = [statement] if statement.type in _VARIABLES else statement.named_children
+        declared = [node for node in nodes if node.type in _VARIABLES]
+        if len(declared) == 1 and declared[0].named_children[-1].type not in _FUNCTIONS:
+            name = declared[0].child_by_field_name("name") or declared[0].named_children[0]
+            found.append(_piece(path, source, text_of(name), statement.start_byte, statement.end_byte, statement))
+    return found
+
+
 @lru_cache(maxsize=2000)
 def code_in(path: str, content: bytes) -> list[TestCode]:
     """Functions and types that are in no function, and calls such as it("…", …)."""
     source, readable = (as_text(content) or "").encode(), path.removesuffix(INLINE)
     if (tree := parse(readable, source)) is None:
         return []
-
-    def piece(name: str, start: int, end: int, node: Node, is_type: bool = False) -> TestCode:
-        start, first = source.rfind(b"\n", 0, start) + 1, source.count(b"\n", 0, start) + 1
-        text = source[start:end].decode()
-        return TestCode(path, name, (first, first + text.count("\n")), text, node, start, is_type)
-
-    calls = []
+    calls, piece = [], partial(_piece, path, source)
     for node in walk(tree.root_node) if not readable.endswith((".py", ".go", ".rs")) else ():
         if title := _title_of(node):
             calls.append(piece(title, node.start_byte, node.end_byte, node))
@@ -135,6 +152,10 @@ def support_for(shown: Collection[TestCode], tree: Tree, others: Iterable[str] =
     pool = [code for path in paths for code in code_in(path, tree[path]) if code not in shown]
     classes = {(code.path, code.name.rpartition(".")[0]) for code in shown}
     found = [c for c in pool if c.bare_name in ("setUp", "setup") and (c.path, c.name.rpartition(".")[0]) in classes]
+    owners = {*classes, *((code.path, "") for code in shown)}
+    found += [
+        c for c in pool if _AUTOUSE.match(c.text) and not c.is_type and (c.path, c.name.rpartition(".")[0]) in owners
+    ]
     for _ in range(2):
         names = {name for code in [*shown, *found] for name in NAME.findall(code.text)}
         for code in pool:
@@ -153,6 +174,25 @@ def _holds(outer: TestCode, inner: TestCode) -> bool:
 
 def whole(code: TestCode) -> str:
     return unindented(code, _surroundings(code) + code.text)
+
+
+def with_one_row(code: TestCode, test: str) -> str:
+    """A parametrized test without its other rows. A row that has no name of its own is spelled out in the id."""
+    parts, kept = f"-{test.partition('[')[2].removesuffix(']')}-", []
+    decorators = code.node.parent.named_children if code.node.parent else []
+    for decorator in (node for node in decorators if node.type == "decorator"):
+        rows = {
+            name: node.parent.parent
+            for node in walk(decorator)
+            if node.type == "keyword_argument" and text_of(node.children[0]) == "id" and node.parent
+            if (name := written_text(node.children[-1])) and f"-{name}-" in parts
+        }
+        if rows and (row := rows[max(rows, key=len)]) and (table := row.parent):
+            whole_table = text_of(table)
+            one = f"{whole_table[0]}{text_of(row)}, {GAP}{whole_table[-1]}"
+            kept.append(text_of(decorator).replace(whole_table, one))
+    margin = " " * code.node.start_point.column
+    return unindented(code, "\n".join(margin + text for text in [*kept, text_of(code.node)]))
 
 
 def unindented(code: TestCode, text: str) -> str:
