@@ -78,3 +78,15 @@ def test_a_fixture_that_no_test_names_is_shown_if_it_runs_for_this_one():
     tree = {"test_a.py": source.encode()}
     shown = support_for([code_in("test_a.py", tree["test_a.py"])[-1]], tree)
     assert [code.bare_name for code in shown] == ["for_all", "for_b"]
+
+
+@pytest.mark.parametrize(
+    ("path", "opening", "rest", "shown"),
+    [
+        ("a_spec.rb", 'describe A, "from " +\n    "b" do\n', '  it("c") { d }\nend\n', 2),
+        ("a.test.js", "describe.each([\n  [1, 2],\n])('%i', () => {\n", "  it('c', d);\n});\n", 1),
+    ],
+)
+def test_a_group_is_shown_with_its_whole_title_and_without_its_rows(path, opening, rest, shown):
+    lines = whole(code_in(path, (opening + rest).encode())[-1]).split("\n")
+    assert lines[:-1] == opening.split("\n")[:shown]

@@ -128,11 +128,23 @@ def code_in(path: str, content: bytes) -> list[TestCode]:
     return sorted(found + calls, key=lambda code: code.span)
 
 
+def _opening(group: Node) -> str:
+    """Its first line, or all the lines of its title. A table of rows before the title stays out, as it has answers."""
+    arguments, first = arguments_of(group), group.start_point.row
+    titles = (
+        [node for node in arguments if written_text(node)]
+        if arguments and arguments[0].start_point.row == first
+        else []
+    )
+    last = max((node.end_point.row for node in titles), default=first)
+    return "\n".join(text_of(group).split("\n")[: last - first + 1])
+
+
 def _surroundings(code: TestCode) -> str:
-    """The opening line of each group around it, with the set-up that the group gives its tests."""
+    """The opening of each group around it, with the set-up that the group gives its tests."""
     lines, inside = [], [code.node, *_ancestors(code.node)]
     for group in code.groups:
-        lines.append(" " * group.start_point.column + text_of(group).partition("\n")[0])
+        lines.append(" " * group.start_point.column + _opening(group))
         block = next((node for node in reversed(inside[: inside.index(group)]) if _is_block(node)), None)
         block = (
             next((node for node in block.named_children if node in inside and _is_block(node)), block)
