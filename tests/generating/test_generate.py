@@ -329,3 +329,14 @@ def test_a_hidden_test_that_reads_the_reported_tests_file_does_not_count(tmp_pat
     )
     done = SourcedSuite(tmp_path).fill("generate", repo)
     assert ("repair/one" in done.stdout) == (second == "returns"), done.output
+
+
+@pytest.mark.parametrize(("second", "families"), [("rounds 5", set()), ("rounds 7", {"restore", "repair"})])
+def test_a_hidden_namesake_of_a_shown_test_does_not_count(tmp_path, second, families):
+    files, (path, head, _) = PROJECTS["javascript"]
+    source = "exports.next = function (n) {\n  let more = Number(n);\n  more += 10;\n  return more;\n};\n"
+    tests = "test('rounds 5', () => {\n  assert.equal(calc.next(5), 15);\n});\n"
+    tests += f"test('{second}', () => {{\n  assert.equal(calc.next('07'), 17);\n}});\n"
+    (repo := Repo(tmp_path / "calc")).commit("Start", {**files, "calc.js": source, path: head + tests})
+    done = SourcedSuite(tmp_path).fill("generate", repo)
+    assert set(re.findall(r"(restore|repair)/one", done.stdout)) == families, done.output

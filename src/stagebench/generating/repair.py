@@ -55,7 +55,7 @@ def _symptom(
         code, why = failing[test], why_it_failed(result.findings, test)
         # Hard-coding the one answer would pass another test that asks the very same question, or reads the same file.
         apart = [other for other in failing if other != test and not data[other] & data[test]]
-        text, hidden = whole(code), {failing[other] for other in apart} - {code}
+        text, hidden = whole(code), {failing[other] for other in apart if failing[other].question != code.question}
         differs = any(values_in(other.text) - values_in(text) for other in hidden)
         rows = [other for other in apart if failing[other] == code]
         if not differs and code.node.type == "function_definition" and "[" in test:

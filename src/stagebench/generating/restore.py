@@ -121,9 +121,10 @@ def _shown_tests(proved: Sequence[Restorable], failing: Mapping[str, TestCode]) 
         return -sum(name in f"{code.name} {code.text}".lower() for name in names), len(code.text)
 
     def hidden_stop(wrong: Sequence[frozenset[str]], shown: Sequence[TestCode]) -> bool:
-        """A hidden test counts only if it asks something new: it has a value that no shown test has, or none at all."""
+        """A hidden test counts only if it is no namesake of a shown one, and has a value that none has, or no value."""
         given = set().union(*(values[code] for code in shown))
-        repeats = {*shown, *(code for code in codes if values[code] and values[code] <= given)}
+        asked = {code.question for code in shown}
+        repeats = {code for code in codes if code.question in asked or (values[code] and values[code] <= given)}
         return all(any(failing.get(test) not in repeats for test in kill) for kill in wrong)
 
     trivial_kills = [kill for one in proved for kill in one.trivial_kills]

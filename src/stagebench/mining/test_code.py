@@ -60,6 +60,11 @@ class TestCode:
         return [node for node in _ancestors(self.node) if self.is_call and node.type in _CALLS][::-1]
 
     @cached_property
+    def question(self) -> tuple[object, ...]:
+        """The same for tests of one title in one group, which ask one thing with its input spelled in two ways."""
+        return (self.path, self.name, *(group.start_byte for group in self.groups)) if self.is_call else (self,)
+
+    @cached_property
     def bare_name(self) -> str:
         return self.name.rpartition(".")[2] if re.fullmatch(r"[\w.]+", self.name) else self.name
 
