@@ -76,3 +76,25 @@ def test_a_change_outside_the_narrowed_functions_is_held_to_the_whole_suite(sand
 def test_only_a_change_inside_the_bodies_is_inside(old, new, inside):
     changed = {"calc.py": RIGHT.replace(old, new).encode()}
     assert changes_only(["calc.py::half"], changed, {"calc.py": RIGHT.encode()}) is inside
+
+
+@pytest.mark.parametrize(
+    ("code", "verdict"),
+    [
+        (RIGHT + "\n", "passed"),
+        ("import nowhere\n", "failed"),
+        (RIGHT + "import pytest\npytest.exit('', 0)\n", "failed"),
+    ],
+    ids=["right", "does not import", "ends the run"],
+)
+def test_a_test_named_after_the_clock_changes_no_verdict(sandbox, code, verdict):
+    def body(delivery, judge):
+        judge.accept(delivery)
+        judge.project_tests("tests", pytest_suite(), about=["test_half.py::test_odd"])
+
+    clock = (
+        "import pytest, time\n@pytest.mark.parametrize('now', [time.time_ns()])\ndef test_now(now):\n    assert now\n"
+    )
+    hidden = {**TESTS, "conftest.py": "import calc\n", "test_clock.py": clock}
+    found = runner(sandbox, body, files=["calc.py"], start={"calc.py": ""}, hidden=hidden, reference={"calc.py": RIGHT})
+    assert found.judge(Delivery({"calc.py": code})).verdict == verdict

@@ -79,10 +79,13 @@ class CaseRunner:
             fresh = self.check_reference(afresh=True)
             if stage and not (stage in fresh.stages and self._differs(fresh, baseline, stage)):
                 return judgement
-            judgement, _ = self._round(round.source, fresh, log)
-            stage = judgement.failed_stage if judgement.cause == Cause.TESTS_MISSING else None
-            if stage and self.check_reference(afresh=True).stages[stage].tests != fresh.stages[stage].tests:
-                raise Unmeasured(Cause.REFERENCE, "the names of its tests change from one run to the next")
+            judgement, round = self._round(round.source, fresh, log)
+            if judgement.cause == Cause.TESTS_MISSING and (stage := judgement.failed_stage):
+                before, now = (set(one.stages[stage].tests) for one in (fresh, self.check_reference(afresh=True)))
+                # A project's suite allows for names that change, so a steady test that is missing is the model's doing.
+                steady = before & now if stage in round.judge.project_stages else set()
+                if before != now and not steady.intersection(judgement.failed_tests):
+                    raise Unmeasured(Cause.REFERENCE, "the names of its tests change from one run to the next")
             return judgement
         except Unmeasured as fault:
             return Judgement.of_fault(fault)

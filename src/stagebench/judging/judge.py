@@ -48,6 +48,7 @@ class Judge:
         self.stages: list[Stage] = []
         self.failure: Judgement | None = None
         self.learned: dict[str, StageBaseline] = {}
+        self.project_stages: set[str] = set()
 
     def __enter__(self) -> Self:
         return self
@@ -181,6 +182,7 @@ class Judge:
         before: str | None = None,
     ) -> None:
         """As `tests` with the hidden files, for a real project's suite. docs/cases.md describes each argument."""
+        self.project_stages.add(stage)
         with self._stage(stage):
             counted = None if count is None else set(count)
             tests = ProjectTests(
