@@ -224,13 +224,17 @@ def test_positive():
     assert "restore/one" not in done.stdout
 
 
+def small_repo(folder, source, tests, others=None):
+    files = {"shop/__init__.py": "", "shop/one.py": source, "tests/test_shop.py": tests, **(others or {})}
+    (repo := Repo(folder / "shop")).commit("Start", files)
+    return repo
+
+
 def restore_cases(folder, name, source, checks):
     """The suite, the output and the restore cases of a project that has one module, and a test for each check."""
     tests = f"from shop.one import {name}\n"
     tests += "".join(f"\n\ndef test_{number}():\n    assert {check}\n" for number, check in enumerate(checks))
-    (repo := Repo(folder / "shop")).commit(
-        "Start", {"shop/__init__.py": "", "shop/one.py": source, "tests/test_shop.py": tests}
-    )
+    repo = small_repo(folder, source, tests)
     done = (suite := SourcedSuite(folder)).fill("generate", repo)
     return suite, done, [case["id"] for case in suite.listed() if case["family"] == "restore"]
 
@@ -296,8 +300,8 @@ def test_a_caller_is_shown_though_many_functions_have_the_name_that_it_calls(tmp
     tests = "from shop.labels import label\n"
     for number, (old, new) in enumerate([*STEPS.items()] * 2):
         tests += f"\n\ndef test_{number}():\n    assert label('{number}{old}') == '[{number}{new.upper()}]'\n"
-    files = {"shop/one.py": TIDY, "shop/kinds.py": plain, "shop/labels.py": f"from shop import one\n\n\n{caller}"}
-    (repo := Repo(tmp_path / "shop")).commit("Start", {"shop/__init__.py": "", **files, "tests/test_shop.py": tests})
+    files = {"shop/kinds.py": plain, "shop/labels.py": f"from shop import one\n\n\n{caller}"}
+    repo = small_repo(tmp_path, TIDY, tests, files)
     (suite := SourcedSuite(tmp_path)).fill("generate", repo)
     prompts = [suite.stagebench("prompt", case["id"]).stdout for case in suite.listed() if "restore-one" in case["id"]]
     (alone,) = [prompt for prompt in prompts if "Write the body of `tidy`" in prompt]
@@ -307,9 +311,7 @@ def test_a_caller_is_shown_though_many_functions_have_the_name_that_it_calls(tmp
 def test_a_shown_test_comes_with_its_variables_and_a_hidden_ones_stay_hidden(tmp_path):
     tests = "from shop.one import tidy\n" + "".join(f"WORD_{n} = 'word{n}<>&@%'\n" for n in range(3))
     tests += "".join(f"\n\ndef test_{n}():\n    assert tidy(WORD_{n}) == 'word{n}()andatpc'\n" for n in range(3))
-    (repo := Repo(tmp_path / "shop")).commit(
-        "Start", {"shop/__init__.py": "", "shop/one.py": TIDY, "tests/test_shop.py": tests}
-    )
+    repo = small_repo(tmp_path, TIDY, tests)
     (suite := SourcedSuite(tmp_path)).fill("generate", repo, "--max-cases", "2")
     prompts = [suite.stagebench("prompt", case["id"]).stdout for case in suite.listed()]
     assert len(prompts) == 2
@@ -324,9 +326,7 @@ def test_a_hidden_test_that_reads_the_reported_tests_file_does_not_count(tmp_pat
     tests += "\n\ndef test_all():\n    assert tidy(Path('tests/orders.txt').read_text()) == '()andatpc'\n"
     tests += f"\n\ndef test_words():\n    assert tidy(Path('tests/{second}.txt').read_text()).title() == '()Andatpc'\n"
     data = {"tests/orders.txt": "<>&@%", "tests/returns.txt": "<>&@%"}
-    (repo := Repo(tmp_path / "shop")).commit(
-        "Start", {"shop/__init__.py": "", "shop/one.py": TIDY, "tests/test_shop.py": tests, **data}
-    )
+    repo = small_repo(tmp_path, TIDY, tests, data)
     done = SourcedSuite(tmp_path).fill("generate", repo)
     assert ("repair/one" in done.stdout) == (second == "returns"), done.output
 

@@ -136,11 +136,7 @@ def code_in(path: str, content: bytes) -> list[TestCode]:
 def _opening(group: Node) -> str:
     """Its first line, or all the lines of its title. A table of rows before the title stays out, as it has answers."""
     arguments, first = arguments_of(group), group.start_point.row
-    titles = (
-        [node for node in arguments if written_text(node)]
-        if arguments and arguments[0].start_point.row == first
-        else []
-    )
+    titles = (node for node in arguments if written_text(node) and arguments[0].start_point.row == first)
     last = max((node.end_point.row for node in titles), default=first)
     return "\n".join(text_of(group).split("\n")[: last - first + 1])
 

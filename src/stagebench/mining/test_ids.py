@@ -17,9 +17,14 @@ _CONSTANTS = ("constant", "scope_resolution")
 _REPEAT = re.compile(r" \((\d+)\)$")
 
 
+def _has_levels(test: str) -> bool:
+    """As in `file > group > title`. A parameter, which comes after `::`, may hold the same sign."""
+    return " > " in test.partition("::")[0]
+
+
 def _is_titled(test: str) -> bool:
     """It is made of titles, in which brackets, colons and slashes are plain text."""
-    return " > " in test.partition("::")[0] or "#test_" in test.partition("[")[0]
+    return _has_levels(test) or "#test_" in test.partition("[")[0]
 
 
 def bare_id(test: str) -> str:
@@ -49,7 +54,7 @@ def locate(test: str, files: Mapping[str, str], tree: Tree, candidates: Iterable
 
 def _fit(code: TestCode, name: str) -> tuple[int, int] | None:
     """How much of the id its own title and its groups' titles account for. None if it cannot be this test."""
-    before = "(.*) > " if " > " in name.partition("::")[0] else r"(.*[\s:#>_.]|)"
+    before = "(.*) > " if _has_levels(name) else r"(.*[\s:#>_.]|)"
     title = code.name if code.is_call else code.bare_name
     groups = _literal(title) and _pattern(title, before, r"\.? ?( \(\d+\))?$").match(name)
     if not groups:
