@@ -114,3 +114,11 @@ def test_applying_finishes_what_a_killed_start_began(tmp_path):
     install(new, old, own, backup)
     assert (read_harness(own), sorted(path.name for path in own.iterdir())) == (new, ["A.md", "B.md"])
     assert ((backup / "A.md").read_text(), (own / "B.md").stat().st_mode & 0o100) == ("old\n", 0o100)
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_harness_is_the_same_however_it_was_saved(tmp_path, encoding, line_end):
+    text = "---\ndescription: Café prices\n---\nRound once.\n"
+    (tmp_path / "SKILL.md").write_text(text, encoding=encoding, newline=line_end)
+    assert read_harness(tmp_path) == {"SKILL.md": text}

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path, PurePath
 
-from stagebench.cases.material import as_text, read_tree
+from stagebench.cases.material import read_tree
 from stagebench.configuration.files import read_text
 from stagebench.configuration.matrix import Matrix
 from stagebench.configuration.solving import Agent
@@ -22,9 +22,7 @@ def read_harness(folder: Path) -> Mapping[str, str]:
     tree = {path: data for path, data in read_tree(folder).items() if not PurePath(path).match(DRAFTS)}
     if sum(map(len, tree.values())) > _LARGEST_HARNESS:
         raise UserError(f"{folder} is larger than the limit of {_LARGEST_HARNESS >> 20} MiB")
-    return {
-        path: text if (text := as_text(data)) is not None else read_text(folder / path) for path, data in tree.items()
-    }
+    return {path: read_text(folder / path) for path in tree}
 
 
 def load_agent_config(matrix: Matrix, name: str) -> AgentConfig:
