@@ -307,6 +307,21 @@ def test_debians_packages_are_the_fallback(project, packages):
     assert "Debian" in fallback.reasons[-1]
 
 
+def test_a_runner_that_the_user_names_need_not_be_in_the_manifest():
+    manifest = {"scripts": {"test": "react-scripts test"}, "devDependencies": {"react-scripts": "5"}}
+    files = {"package.json": json.dumps(manifest), "src/a.test.js": "it('a', () => {});"}
+    with pytest.raises(UserError, match="use none of jest"):
+        found(files)
+    assert "npm install" in found(files, folder=".", language="javascript").setup
+
+
+@pytest.mark.parametrize(("runner", "loader"), [("jest", "ts-jest"), ("mocha", "ts-node")])
+def test_the_fallback_has_what_loads_typescript(runner, loader):
+    manifest = {"scripts": {"test": runner}, "devDependencies": dict.fromkeys([runner, loader, "eslint"], "*")}
+    project = found({"package.json": json.dumps(manifest), "test/a.test.ts": "it('a', () => {});"})
+    assert project.fallback.system_packages == (runner, loader)
+
+
 @pytest.mark.parametrize(
     ("output", "suggestion"),
     [

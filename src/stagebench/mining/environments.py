@@ -81,6 +81,8 @@ class Environments:
             project = detect(tree, head.folder, head.language)
         except UserError:
             return self.head
+        if head.test and not project.test:  # its own dependencies would lack the runner
+            return self.head
         project = (day and as_of(project, day)) or project
         with self._locks[key := _manifests(project)]:
             if key not in self._built:

@@ -41,7 +41,10 @@ _FOREIGN = re.compile(r"(^|/)(node_modules|vendor|third_party|site-packages|test
 
 
 def detect(tree: Mapping[str, bytes], folder: str | None = None, language: str | None = None) -> Project:
-    """Of several projects, the one with the most test files. With `folder` and `language`, it need have none."""
+    """Of several projects, the one with the most test files.
+
+    `folder` and `language` together come from a known test command, so the project need show no test and no runner.
+    """
     if language is not None and language not in _DETECTORS:
         raise UserError(f'there is no language "{language}"; {suggest(language, _DETECTORS)}')
     top = Folder(tree, posixpath.normpath(folder or "."))
@@ -56,7 +59,7 @@ def detect(tree: Mapping[str, bytes], folder: str | None = None, language: str |
     refusals = []
     for (name, home), _ in counts.most_common():
         try:
-            return _DETECTORS[name].describe(Folder(tree, home))
+            return _with_runner(_DETECTORS[name].describe(Folder(tree, home)))
         except BrokenManifest:
             raise
         except UserError as refusal:
@@ -64,11 +67,20 @@ def detect(tree: Mapping[str, bytes], folder: str | None = None, language: str |
     if refusals:
         raise refusals[0]
     if language:
-        return _DETECTORS[language].describe(top)
+        return _with_runner(_DETECTORS[language].describe(top))
     raise UserError(
         "found no test files in Python, Rust, Go, JavaScript, TypeScript or Ruby. Commit the tests, or give the "
         "command that runs them with --test; any command will do that writes JUnit XML to {junit}"
     )
+
+
+def _with_runner(project: Project) -> Project:
+    if not project.test:
+        raise UserError(
+            f"the JavaScript tests in {project.folder} use none of jest, vitest, mocha and `node --test`. Give --test "
+            "a command that writes JUnit XML to {junit}, and --setup one that installs into /env/node_modules"
+        )
+    return project
 
 
 def _homes_of_tests(top: Folder, detector: Detector) -> list[str]:

@@ -7,7 +7,6 @@ import shlex
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
-from stagebench.errors import UserError
 from stagebench.languages.projects.commands import KNOWN_COMMANDS
 from stagebench.languages.projects.folder import Folder, Table, strings, table
 from stagebench.languages.projects.project import Project
@@ -15,6 +14,9 @@ from stagebench.languages.projects.project import Project
 MANIFESTS: tuple[str, ...] = ("package.json",)
 
 _RUNNERS = {"vitest": "npx vitest run", "jest": "npx jest", "mocha": "npx mocha"}
+# A configuration file names these, where no test imports them.
+_TYPESCRIPT_LOADERS = {"ts-jest", "ts-node"}
+_SAME_NAME_IN_DEBIAN = {"jest", "mocha", "chai", *_TYPESCRIPT_LOADERS}
 _LISTS = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
 _KEPT = ("name", *_LISTS, "peerDependenciesMeta", "overrides", "resolutions", "pnpm", "workspaces")
 _LOCKS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "npm-shrinkwrap.json": "npm", "package-lock.json": "npm"}
@@ -61,9 +63,9 @@ def describe(folder: Folder) -> Project:
     project = Project(
         language="javascript",
         folder=folder.path,
-        test=folder.command(command),
+        test=command and folder.command(command),
         services=tuple(service for service, drivers in _DRIVERS.items() if declared & set(drivers.split())),
-        reasons=(f"Tests run with `{command}`, {evidence}",),
+        reasons=(f"Tests run with `{command}`, {evidence}",) if command else (),
     )
     if not declared:
         return replace(project, reasons=(*project.reasons, "No set-up: it needs no package"))
@@ -80,7 +82,7 @@ def describe(folder: Folder) -> Project:
         files=_files(root, manifests, lock),
         system_packages=(system,),
         reasons=(*project.reasons, f"Dependencies from {source}, with {tool}"),
-        fallback=_from_debian(project, needed),
+        fallback=_from_debian(project, needed | (declared & _TYPESCRIPT_LOADERS)),
     )
 
 
@@ -93,10 +95,7 @@ def _test_command(folder: Folder, declared: set[str], tests: list[str]) -> tuple
         return _RUNNERS[runner], f"since {runner} is a dependency"
     if any("node:test" in text for text in tests):
         return "node --test", "since they import node:test"
-    raise UserError(
-        f"the JavaScript tests in {folder.path} use none of jest, vitest, mocha and `node --test`. Give --test a "
-        "command that writes JUnit XML to {junit}, and --setup one that installs into /env/node_modules"
-    )
+    return "", ""
 
 
 def _from_script(manifest: Table, name: str, outer: tuple[str, ...] = ()) -> str | None:
@@ -204,7 +203,7 @@ def _from_debian(project: Project, needed: set[str]) -> Project | None:
         return None
     if not needed:
         return replace(project, reasons=(*project.reasons, "The install failed, but the tests need no package"))
-    system = tuple(sorted(name if name in ("jest", "mocha", "chai") else f"node-{name}" for name in needed))
+    system = tuple(sorted(name if name in _SAME_NAME_IN_DEBIAN else f"node-{name}" for name in needed))
     reason = f"The install failed, so Debian's packages stand in, at Debian's versions: {', '.join(system)}"
     # Debian's Node.js looks in its own folder for require(), but not for import.
     setup = "mkdir /env/node_modules\nln -s /usr/share/nodejs/* /env/node_modules"

@@ -9,7 +9,7 @@ class Project:
     language: str
     folder: str
     test: str
-    """As a developer would type it at the top of the repository."""
+    """As a developer would type it at the top of the repository. Empty if no JavaScript runner was found."""
     setup: str | None = None
     """A shell script, run once with network among `files`. What it leaves in /env is kept."""
     files: Mapping[str, bytes] = field(default_factory=dict)
