@@ -6,7 +6,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stagebench.languages.bodies import blanked, code_span, removed, trivial, without_unused_imports
+from stagebench.languages.bodies import (
+    blanked,
+    code_span,
+    removed,
+    trivial,
+    without_type_checks,
+    without_unused_imports,
+)
 from stagebench.languages.mutations import KINDS, mutations
 from stagebench.languages.syntax import definitions
 
@@ -89,6 +96,12 @@ def test_every_mutant_and_stub_is_python_with_the_same_line_ends(statements, end
 def test_a_body_goes_with_its_comments(path, source, left):
     source = source.encode()
     assert removed(path, code_span(path, source, definitions(path, source)[0])).applied(source).decode() == left
+
+
+@pytest.mark.parametrize("start", [b"", b"\xef\xbb\xbf", b"#!/usr/bin/env node\r\n"])
+def test_type_checks_are_turned_off_after_whatever_must_come_first(start):
+    assert without_type_checks("a.ts", start + b"f();\n") == start + b"// @ts-nocheck\nf();\n"
+    assert without_type_checks("a.js", start + b"f();\n") == start + b"f();\n"
 
 
 def test_go_loses_the_imports_that_only_the_body_used():

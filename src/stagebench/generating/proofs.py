@@ -10,7 +10,7 @@ from stagebench.generating.targets import Target, selection
 from stagebench.generating.variants import MOST_HANGS, TIME_FACTOR, run_variants
 from stagebench.judging.project_tests import SuiteRun
 from stagebench.judging.runners.protocol import Findings
-from stagebench.languages.bodies import without_unused_imports
+from stagebench.languages.bodies import BLANKED, TRIVIAL, without_type_checks, without_unused_imports
 from stagebench.languages.mutations import CONDITION, GUARD, KINDS, Mutation, mutations
 from stagebench.mining.evidence import Tester
 from stagebench.mining.git import NoCase
@@ -96,7 +96,10 @@ class Prover:
 
     def _run_fresh(self, edits: Edits, only: Sequence[str]) -> SuiteRun:
         seconds = max(_LEAST_SECONDS, TIME_FACTOR * self._first.shell.seconds_used)
-        return self._tester.run({**self._tree, **edited(self._tree, edits)}, only, seconds)
+        files = edited(self._tree, edits)
+        if all(mutation.kind in (TRIVIAL, BLANKED) for _, mutation in edits):
+            files = {path: without_type_checks(path, source) for path, source in files.items()}
+        return self._tester.run({**self._tree, **files}, only, seconds)
 
 
 def sampled_mutations(tree: Tree, target: Target, seed: int) -> list[Mutation]:

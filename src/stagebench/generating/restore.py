@@ -8,7 +8,7 @@ from stagebench.cases.prompt import render
 from stagebench.generating.proofs import Prover, Result, covering
 from stagebench.generating.targets import Target, callers_of
 from stagebench.generating.tasks import CaseMaker, values_in
-from stagebench.languages.bodies import blanked, removed, trivial
+from stagebench.languages.bodies import blanked, is_typescript, removed, trivial
 from stagebench.languages.mutations import GUARD, UPDATE, Mutation, mutations
 from stagebench.mining.git import NoCase
 from stagebench.mining.test_code import NAME, TestCode, whole
@@ -100,7 +100,8 @@ def restore_case(maker: CaseMaker, prover: Prover, proved: Sequence[Restorable],
     shown = _shown_tests(proved, failing)
     needs = maker.needs(edits, list(dict.fromkeys(failing.values())))
     extracts = maker.extracts({code: whole(code) for code in shown}, failing.values())
-    task = render("restore.md", "generating", targets=targets, needs=needs, extracts=extracts)
+    typed = any(is_typescript(target.path) for target in targets)
+    task = render("restore.md", "generating", targets=targets, needs=needs, extracts=extracts, typescript=typed)
     effort = sum(target.lines + 2 * target.branches for target in targets) + 5 * (len(targets) - 1)
     table = f"restore/{'several' if len(proved) > 1 else 'one'}"
     callers = [caller for target in targets for caller in callers_of(target, others)]

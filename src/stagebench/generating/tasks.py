@@ -12,6 +12,7 @@ from stagebench.generating.proofs import Edits, Prover, edited
 from stagebench.generating.targets import Target, selection
 from stagebench.judging.runners.protocol import ANYWHERE, Findings
 from stagebench.languages import language_of
+from stagebench.languages.bodies import is_typescript
 from stagebench.languages.inline_tests import INLINE
 from stagebench.mining.change import Change, Span, hunks, is_source, is_test, test_patterns
 from stagebench.mining.context import Context, parts_of
@@ -162,7 +163,8 @@ class CaseMaker:
         place = slug(f"{splitext(basename(first.path))[0]}-{first.definition.name}")[:36].rstrip("-")
         only = selection(prover.tests | self._anywhere, self.head)
         judged = {None, *(self.head.files.get(test) for test in prover.tests | self._anywhere)}
-        only_bodies = family == "restore" and not first.path.endswith(".go")  # Go's imports must come back too
+        # Go's imports must come back too, and TypeScript may refuse a helper that the new body leaves unused.
+        only_bodies = family == "restore" and not any(path.endswith(".go") or is_typescript(path) for path in changed)
         marker = {
             "series": series,
             "language": (language_of(first.path) or first).name,  # type: ignore[union-attr]

@@ -13,10 +13,13 @@ from stagebench.languages.syntax import Definition, parse, walk
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+TRIVIAL, BLANKED = "trivial", "blanked"
+
 _CONSTANT = re.compile(rb"\breturn +((?i:true|false)|-?\d+|\"\"|''|\[\]|\{\})[ ;\r]*$", re.MULTILINE)
 _NAMED_OR_TEXT = re.compile(
     rb"\breturn +((?:\w+(?:\.|::))*[A-Z][A-Z\d_]+|\"[^\"\n#]+\"|'[^'\n]+')[ ;\r]*$", re.MULTILINE
 )
+_FILE_START = re.compile(rb"(?:\xef\xbb\xbf)?(?:#!.*\n)?")
 _RETURNS = {"return_statement", "return_expression", "return"}
 _STORES = {"assignment", "assignment_expression"}
 _FIELDS = {"attribute", "member_expression", "field_expression", "instance_variable"}
@@ -87,7 +90,7 @@ def trivial(path: str, source: bytes, function: Definition, span: tuple[int, int
         b"return %s" % (value.title() if path.endswith(".py") and value in (b"true", b"false") else value)
         for value in values
     ]
-    return [Mutation("trivial", *span, text) for text in (_idle_body(path, function), *returns)]
+    return [Mutation(TRIVIAL, *span, text) for text in (_idle_body(path, function), *returns)]
 
 
 def _idle_body(path: str, function: Definition) -> bytes:
@@ -117,14 +120,14 @@ def blanked(path: str, function: Definition, span: tuple[int, int]) -> list[Muta
             continue  # that would be the idle body
         if node.type in _RETURNS and node.named_children and _is_computed(node.named_children[0]):
             found.append(
-                Mutation("blanked", node.start_byte, node.end_byte, b"return " + idle.removeprefix(b"return").strip())
+                Mutation(BLANKED, node.start_byte, node.end_byte, b"return " + idle.removeprefix(b"return").strip())
             )
         elif node.type in _STORES and nothing:
             field, value = node.child_by_field_name("left"), node.child_by_field_name("right")
             if field and field.type in _FIELDS and value and _is_computed(value):
-                found.append(Mutation("blanked", value.start_byte, value.end_byte, nothing))
+                found.append(Mutation(BLANKED, value.start_byte, value.end_byte, nothing))
         elif node.type in BINARY and node.children[1].text in (b"or", b"||", b"??") and _is_result(node):
-            found.append(Mutation("blanked", node.start_byte, node.end_byte, node.children[2].text or b""))
+            found.append(Mutation(BLANKED, node.start_byte, node.end_byte, node.children[2].text or b""))
     return found[:_MOST_BLANKED]
 
 
@@ -134,6 +137,15 @@ def _is_result(value: Node) -> bool:
 
 def _is_computed(value: Node) -> bool:
     return any(node.type in ("identifier", "instance_variable", "this", "self") for node in walk(value))
+
+
+def is_typescript(path: str) -> bool:
+    return _language(path).name == "typescript"
+
+
+def without_type_checks(path: str, source: bytes) -> bytes:
+    """A reply can turn them off too, so a wrong body that only TypeScript refuses has not been stopped."""
+    return _FILE_START.sub(rb"\g<0>// @ts-nocheck\n", source, count=1) if is_typescript(path) else source
 
 
 def without_unused_imports(path: str, source: bytes) -> bytes:
