@@ -340,3 +340,13 @@ def test_a_hidden_namesake_of_a_shown_test_does_not_count(tmp_path, second, fami
     (repo := Repo(tmp_path / "calc")).commit("Start", {**files, "calc.js": source, path: head + tests})
     done = SourcedSuite(tmp_path).fill("generate", repo)
     assert set(re.findall(r"(restore|repair)/one", done.stdout)) == families, done.output
+
+
+def test_gos_compiler_does_not_stand_in_for_a_hidden_test(tmp_path):
+    files, (path, head, test) = PROJECTS["go"]
+    source = "package calc\n\nfunc Next(n int) int {\n\tif n > 100 {\n\t\tless := n - 7\n\t\treturn less\n\t}\n"
+    source += "\tmore := n + 3\n\treturn more\n}\n"
+    tests = head + "".join(test.format(*check) for check in [(200, 193), (5, 8), (6, 9), (100, 103), (20, 23)])
+    (repo := Repo(tmp_path / "calc")).commit("Start", {**files, "calc.go": source, path: tests})
+    done = SourcedSuite(tmp_path).fill("generate", repo, "--max-cases", "2")
+    assert "only the shown ones check one of its results" in done.stdout, done.output

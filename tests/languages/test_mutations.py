@@ -128,7 +128,7 @@ def test_the_constant_behind_a_guard_is_a_trivial_body(constant):
         (
             "a.go",
             "package a\nfunc f(a T) (int, error) {\n\ta.x = 1\n\treturn a.x, nil\n}\n",
-            ["return *new(int), *new(error)"],
+            ["if false { return a.x, nil }; return *new(int), *new(error)"],
         ),
         (
             "a.rs",

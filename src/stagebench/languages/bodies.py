@@ -119,9 +119,10 @@ def blanked(path: str, function: Definition, span: tuple[int, int]) -> list[Muta
         if (node.start_byte, node.end_byte) == span and node.type in _RETURNS:
             continue  # that would be the idle body
         if node.type in _RETURNS and node.named_children and _is_computed(node.named_children[0]):
-            found.append(
-                Mutation(BLANKED, node.start_byte, node.end_byte, b"return " + idle.removeprefix(b"return").strip())
-            )
+            # Go refuses a variable that nothing uses.
+            uses = b"if false { %s }; " % node.text if path.endswith(".go") else b""
+            blank = uses + b"return " + idle.removeprefix(b"return").strip()
+            found.append(Mutation(BLANKED, node.start_byte, node.end_byte, blank))
         elif node.type in _STORES and nothing:
             field, value = node.child_by_field_name("left"), node.child_by_field_name("right")
             if field and field.type in _FIELDS and value and _is_computed(value):
