@@ -350,3 +350,13 @@ def test_gos_compiler_does_not_stand_in_for_a_hidden_test(tmp_path):
     (repo := Repo(tmp_path / "calc")).commit("Start", {**files, "calc.go": source, path: tests})
     done = SourcedSuite(tmp_path).fill("generate", repo, "--max-cases", "2")
     assert "only the shown ones check one of its results" in done.stdout, done.output
+
+
+@pytest.mark.parametrize(("second", "made"), [("'<a>'", False), ("'<b>'", True)])
+def test_a_hidden_test_must_fail_on_other_values_and_not_merely_hold_some(tmp_path, second, made):
+    tests = "from shop.one import tidy\n"
+    for number, (harmless, telling) in enumerate([("'tea'", "'<a>'"), ("'jam'", second)]):
+        tests += f"\n\ndef test_{number}():\n    assert tidy({harmless}) == {harmless}\n"
+        tests += f"    assert tidy({telling}) == {telling.replace('<', '(').replace('>', ')')}\n"
+    done = SourcedSuite(tmp_path).fill("generate", small_repo(tmp_path, TIDY, tests))
+    assert ("repair/one" in done.stdout) == made, done.output

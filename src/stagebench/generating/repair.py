@@ -2,22 +2,29 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from posixpath import basename
+from typing import TYPE_CHECKING
 
 from stagebench.cases.prompt import render
 from stagebench.generating.proofs import Edits, Prover, Result
 from stagebench.generating.targets import Target
 from stagebench.generating.tasks import CaseMaker, steady, values_in
+from stagebench.languages.syntax import walk
 from stagebench.mining.evidence import why_it_failed
 from stagebench.mining.git import NoCase
-from stagebench.mining.test_code import NAME, TestCode, whole, with_one_row
+from stagebench.mining.test_code import NAME, TestCode, is_check, text_of, whole, with_one_row
 from stagebench.mining.writer import NewCase
 from stagebench.records.base import digest
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 _DECOYS = 6
 _MOST_FILES = 3
 _LONGEST_TEST = 3000
 # These name the line that is wrong, and nobody would report them as a bug.
 _TYPOS = re.compile(r"(NameError|UnboundLocalError|ReferenceError|SyntaxError)\b")
+_NUMBER = re.compile(r"(?<![\w.:])\d[\d.]*")  # and no line or column
 
 
 def repair_case(
@@ -51,12 +58,13 @@ def _symptom(
 ) -> tuple[str, str]:
     """The test to report and its code. Another failing one, with other values, must stay hidden."""
     options, data = [], {test: maker.data_of(test, code) for test, code in failing.items()}
+    values = {test: failing_values(code, why_it_failed(result.findings, test)) for test, code in failing.items()}
     for test in sorted(telling & failing.keys()):
         code, why = failing[test], why_it_failed(result.findings, test)
         # Hard-coding the one answer would pass another test that asks the very same question, or reads the same file.
         apart = [other for other in failing if other != test and not data[other] & data[test]]
-        text, hidden = whole(code), {failing[other] for other in apart if failing[other].question != code.question}
-        differs = any(values_in(other.text) - values_in(text) for other in hidden)
+        given = values_in(text := whole(code))
+        differs = any(values[other] - given for other in apart if failing[other].question != code.question)
         rows = [other for other in apart if failing[other] == code]
         if not differs and code.node.type == "function_definition" and "[" in test:
             text, differs = with_one_row(code, test), any(_asks_otherwise(test, row, result) for row in rows)
@@ -66,6 +74,25 @@ def _symptom(
     if not options:
         raise NoCase("no failing test could stay hidden")
     return min(options)[1:]
+
+
+def failing_values(code: TestCode, why: str) -> set[str]:
+    """A test's literal values. If its message tells which check failed, those of its other checks prove nothing."""
+    checks = [node for node in walk(code.node) if is_check(node, code.path)]
+    rows = {int(line) - 1 for line in re.findall(rf"\b{re.escape(basename(code.path))}:(\d+)", why)}
+    numbers = set(_NUMBER.findall(why))
+
+    def quoted(check: "Node") -> int:
+        texts = {value[1:-1] for value in values_in(text_of(check)) if not value[0].isdigit()}
+        return len(values_in(text_of(check)) & numbers) + sum(text in why for text in texts if text)
+
+    failed = [check for check in checks if any(check.start_point.row <= row <= check.end_point.row for row in rows)]
+    most = max(map(quoted, checks), default=0)
+    failed = failed or [check for check in checks if quoted(check) == most > 0]
+    source = bytearray(code.text.encode())
+    for check in (check for check in checks if failed and check not in failed):
+        source[check.start_byte - code.start : check.end_byte - code.start] = b" " * len(check.text or b"")
+    return values_in("\n".join([source.decode(), *map(text_of, failed)]))
 
 
 def _asks_otherwise(test: str, row: str, result: Result) -> bool:

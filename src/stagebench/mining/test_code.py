@@ -249,10 +249,7 @@ def without_answers(code: TestCode, given: Collection[str]) -> str:
             continue
         line = lines[max(node.start_point.row + 1 - code.span[0], 0)]
         text = text_of(node)
-        is_check = _ASSERTS.search(text.partition("\n")[0]) or (
-            code.path.endswith(".go") and re.match("if .*[!=]=", text)
-        )
-        if node.parent and _is_block(node.parent) and is_check and not _is_block(node):
+        if is_check(node, code.path):
             checks.append(node)
         in_check = bool(checks) and node.end_byte <= checks[-1].end_byte
         if node.type in _NUMBERS and (in_check or line.lstrip().startswith("@")):
@@ -269,6 +266,14 @@ def without_answers(code: TestCode, given: Collection[str]) -> str:
     for start, end in reversed(cuts):
         source = source[: start - code.start] + GAP.encode() + source[end - code.start :]
     return unindented(code, _surroundings(code) + source.decode())
+
+
+def is_check(node: Node, path: str) -> bool:
+    """A statement that asserts something."""
+    if not (node.parent and _is_block(node.parent)) or _is_block(node):
+        return False
+    line = text_of(node).partition("\n")[0]
+    return bool(_ASSERTS.search(line) or (path.endswith(".go") and re.match("if .*[!=]=", line)))
 
 
 def _is_block(node: Node) -> bool:
