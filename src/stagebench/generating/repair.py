@@ -79,20 +79,29 @@ def _symptom(
 def failing_values(code: TestCode, why: str) -> set[str]:
     """A test's literal values. If its message tells which check failed, those of its other checks prove nothing."""
     checks = [node for node in walk(code.node) if is_check(node, code.path)]
-    rows = {int(line) - 1 for line in re.findall(rf"\b{re.escape(basename(code.path))}:(\d+)", why)}
-    numbers = set(_NUMBER.findall(why))
-
-    def quoted(check: "Node") -> int:
-        texts = {value[1:-1] for value in values_in(text_of(check)) if not value[0].isdigit()}
-        return len(values_in(text_of(check)) & numbers) + sum(text in why for text in texts if text)
-
-    failed = [check for check in checks if any(check.start_point.row <= row <= check.end_point.row for row in rows)]
-    most = max(map(quoted, checks), default=0)
-    failed = failed or [check for check in checks if quoted(check) == most > 0]
+    if not (failed := _failed_checks(checks, code.path, why)):
+        return values_in(code.text)
     source = bytearray(code.text.encode())
-    for check in (check for check in checks if failed and check not in failed):
-        source[check.start_byte - code.start : check.end_byte - code.start] = b" " * len(check.text or b"")
+    for check in checks:
+        if check not in failed:
+            source[check.start_byte - code.start : check.end_byte - code.start] = b" " * len(check.text or b"")
+    # A failed check may stand inside one that was blanked.
     return values_in("\n".join([source.decode(), *map(text_of, failed)]))
+
+
+def _failed_checks(checks: Sequence["Node"], path: str, why: str) -> list["Node"]:
+    """Those on a line that the message cites, or else those of whose values it quotes the most."""
+    rows = {int(line) - 1 for line in re.findall(rf"\b{re.escape(basename(path))}:(\d+)", why)}
+    if cited := [check for check in checks if any(check.start_point.row <= row <= check.end_point.row for row in rows)]:
+        return cited
+    counts = [_count_quoted(values_in(text_of(check)), why) for check in checks]
+    most = max(counts, default=0)
+    return [check for check, count in zip(checks, counts, strict=True) if count == most > 0]
+
+
+def _count_quoted(values: set[str], why: str) -> int:
+    texts = {value[1:-1] for value in values if not value[0].isdigit()}
+    return len(values.intersection(_NUMBER.findall(why))) + sum(text in why for text in texts if text)
 
 
 def _asks_otherwise(test: str, row: str, result: Result) -> bool:
