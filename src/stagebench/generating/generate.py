@@ -3,6 +3,7 @@
 import shutil
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import combinations
@@ -11,9 +12,9 @@ from stagebench.configuration.files import write_atomically
 from stagebench.counts import counted
 from stagebench.errors import Unmeasured
 from stagebench.generating.bytecode import BytecodeTester
-from stagebench.generating.proofs import Prover, Result, sampled_mutations
+from stagebench.generating.proofs import Edits, Prover, Result, open_prover, sampled_mutations
 from stagebench.generating.repair import repair_case
-from stagebench.generating.restore import MOST_BRANCHES, Restorable, prove_restorable, restore_case, wrong_bodies
+from stagebench.generating.restore import MOST_BRANCHES, Restorable, prove_restorable, restore_case
 from stagebench.generating.targets import Target, find_targets, in_order
 from stagebench.generating.tasks import CaseMaker
 from stagebench.languages.mutations import Mutation
@@ -130,8 +131,8 @@ class Generation:
                 write_atomically(draft / path, content)
             draft.rename(folder)
 
-    def _prover(self, targets: Sequence[Target], coming: Sequence[Mutation] = ()) -> Prover:
-        return Prover(self._tester, self._maker.tree, self._maker.head, targets, coming)
+    def _prover(self, targets: Sequence[Target]) -> AbstractContextManager[Prover]:
+        return open_prover(self._tester, self._maker.tree, self._maker.head, targets)
 
     def _fill(self, batch: Batch) -> Batch:
         restorable, faults = list[Restorable](), dict[Target, dict[Mutation, Result]]()
@@ -144,21 +145,21 @@ class Generation:
             except UNEXPECTED as error:
                 batch.fault(error)
         if len(restorable) > 1:
-            together = [one.target for one in restorable]
-            batch.attempt(
-                "restore", lambda: restore_case(self._maker, self._prover(together), restorable, self._targets)
-            )
-        for edits, telling in list(_interacting(faults))[:1]:
-
-            def interacting(edits: list[tuple[Target, Mutation]] = edits, telling: frozenset[str] = telling) -> NewCase:
-                prover = self._prover([target for target, _ in edits])
-                return repair_case(self._maker, prover, edits, prover.run(edits), telling, self._targets)
-
-            batch.attempt("repair", interacting)
+            batch.attempt("restore", partial(self._restore_several, restorable))
+        if pair := next(_interacting(faults), None):
+            batch.attempt("repair", partial(self._repair_interacting, *pair))
         return batch
 
+    def _restore_several(self, restorable: Sequence[Restorable]) -> NewCase:
+        with self._prover([one.target for one in restorable]) as prover:
+            return restore_case(self._maker, prover, restorable, self._targets)
+
+    def _repair_interacting(self, edits: Edits, telling: frozenset[str]) -> NewCase:
+        with self._prover([target for target, _ in edits]) as prover:
+            return repair_case(self._maker, prover, edits, prover.run(edits), telling, self._targets)
+
     def _one(self, batch: Batch, target: Target) -> tuple[dict[Mutation, Result], Restorable | None]:
-        maker, every = self._maker, sampled_mutations(self._maker.tree, target, self.seed)
+        every = sampled_mutations(self._maker.tree, target, self.seed)
         first = min(max(target.branches + 1, _FEWEST_MUTANTS), _MOST_MUTANTS)
         restoring = batch.number == 0 and target.branches <= MOST_BRANCHES
         chosen = (
@@ -168,26 +169,36 @@ class Generation:
         )
         if not (chosen or restoring):
             return {}, None
-        coming = [*chosen, *(wrong_bodies(maker.tree, target) if restoring else [])]
-        prover, results, repaired = self._prover([target], coming), dict[Mutation, Result](), False
-        for mutation in chosen:
-            if repaired and not restoring:
+        with self._prover([target]) as prover:
+            results = self._repair(batch, prover, target, chosen, try_all=restoring)
+            return results, self._restore(batch, prover, target, results) if batch.number == 0 else None
+
+    def _repair(
+        self, batch: Batch, prover: Prover, target: Target, faults: Sequence[Mutation], *, try_all: bool
+    ) -> dict[Mutation, Result]:
+        """Makes a case of the first fault that gives one."""
+        results, repaired = dict[Mutation, Result](), False
+        for mutation in faults:
+            if repaired and not try_all:
                 break
             result = results[mutation] = prover.run(edits := [(target, mutation)])
             if not result.stopped:
                 batch.dropped["repair: no test notices the fault"] += 1
             elif not repaired:
-                make = partial(repair_case, maker, prover, edits, result, result.failed, self._targets)
+                make = partial(repair_case, self._maker, prover, edits, result, result.failed, self._targets)
                 repaired = batch.attempt("repair", make)
-        if batch.number > 0:
-            return results, None
+        return results
+
+    def _restore(
+        self, batch: Batch, prover: Prover, target: Target, mutants: dict[Mutation, Result]
+    ) -> Restorable | None:
         try:
-            proved = prove_restorable(maker, prover, target, results)
+            proved = prove_restorable(self._maker, prover, target, mutants)
         except NoCase as rejection:
             batch.dropped[f"restore: {rejection.reason}"] += 1
-            return results, None
-        batch.attempt("restore", partial(restore_case, maker, prover, [proved], self._targets))
-        return results, proved
+            return None
+        batch.attempt("restore", partial(restore_case, self._maker, prover, [proved], self._targets))
+        return proved
 
     def finish(self) -> bool:
         """Gives the summary. True if the suite has a case from this repository."""
@@ -200,7 +211,7 @@ class Generation:
 
 def _interacting(
     faults: dict[Target, dict[Mutation, Result]],
-) -> Iterator[tuple[list[tuple[Target, Mutation]], frozenset[str]]]:
+) -> Iterator[tuple[Edits, frozenset[str]]]:
     """Faults in two functions that each fail the same test alone, so that mending either still fails it."""
     # The last first, since the first of a function's faults is a case by itself.
     singles = [(t, m, r) for t, results in faults.items() for m, r in reversed(results.items()) if r.loaded]

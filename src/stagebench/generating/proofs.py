@@ -1,14 +1,16 @@
 """What the tests say about changed versions of a function."""
 
 import random
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 
 from stagebench.cases.material import Tree
+from stagebench.generating.hard_coding import HARD_CODED, MOST_CALLS, HardCoder, RecordingRunner
 from stagebench.generating.targets import Target, selection
-from stagebench.generating.variants import MOST_HANGS, TIME_FACTOR, run_variants
-from stagebench.judging.project_tests import SuiteRun
+from stagebench.generating.variants import TIME_FACTOR, Forks, Trial, open_forks
+from stagebench.judging.baseline import REFERENCE_SECONDS
 from stagebench.judging.runners.protocol import Findings
 from stagebench.languages.bodies import BLANKED, TRIVIAL, without_type_checks, without_unused_imports
 from stagebench.languages.mutations import CONDITION, GUARD, KINDS, Mutation, mutations
@@ -17,6 +19,7 @@ from stagebench.mining.git import NoCase
 
 Edits = Sequence[tuple[Target, Mutation]]
 _LEAST_SECONDS = 10
+_MOST_HANGS = 2
 _ENOUGH_FAILURES = 3
 
 
@@ -46,35 +49,32 @@ class Prover:
     """Runs the tests that reach some functions. The reference passed them at HEAD, and must pass them again here."""
 
     def __init__(
-        self, tester: Tester, tree: Tree, head: Findings, targets: Sequence[Target], coming: Iterable[Mutation] = ()
+        self, tester: Tester, tree: Tree, head: Findings, targets: Sequence[Target], forks: Forks | None = None
     ) -> None:
-        """`coming` are changes to the first function that may be asked for, and are tried at once if that is cheap."""
         self._tester, self._tree, self._head = tester, tree, head
-        self.tests = frozenset().union(*(target.tests for target in targets))
+        self.tests = _tests_of(targets)
         self._hangs = 0
-        self._tried: dict[tuple[tuple[str, bytes], ...], SuiteRun]
         self._only = selection(self.tests, head)
-        path = targets[0].path
-        shared = run_variants(tester, tree, self._only, targets[0], [change.applied(tree[path]) for change in coming])
         # Tests that rely on a thread which an import started, for one, fail in a fork.
-        if shared and self._repeats(shared[0]):
-            self._first, self._tried = shared[0], {((path, source),): run for source, run in shared[1].items()}
+        if forks and forks.first and self._repeats(forks.first):
+            self._forks: Forks | None = forks
+            self._first = forks.first
         else:
-            self._first, self._tried = tester.run(tree, self._only), {}
+            self._forks, self._first = None, self._run_fresh(tree, self._only, REFERENCE_SECONDS)
         if not self._repeats(self._first):
             raise NoCase("its tests fail when run apart from the others, or do not repeat")
         self.expected = self._first.passed & set(head.having("passed"))
         if not all(target.tests & self.expected for target in targets):
             raise NoCase("its tests do not run apart from the others")
 
-    def _repeats(self, run: SuiteRun) -> bool:
+    def _repeats(self, run: Trial) -> bool:
         new_failures = [test for test in run.findings.having("failed") if self._head.outcomes.get(test) != "failed"]
         return not run.findings.failure(new_failures, sorted(run.passed), run.passed)
 
     def run(self, edits: Edits) -> Result:
-        if self._hangs >= MOST_HANGS:
+        if self._hangs >= _MOST_HANGS:
             raise NoCase("changes to it keep making its tests hang")
-        run = self._tried.get(tuple(edited(self._tree, edits).items())) or self._run_fresh(edits, self._only)
+        run = self._try(edits)
         self._hangs += run.stopped
         failed, lost = self.expected & set(run.findings.having("failed")), self.expected - run.passed
         # A panic ends a Go package's tests, so some may be missing from a run that did load.
@@ -88,18 +88,60 @@ class Prover:
         """A panic ends the other tests of its run, which may or may not fail. So they get runs without it."""
         failed, left = result.failed, self.unrun(result.findings)
         while left and len(failed) < _ENOUGH_FAILURES:
-            findings = self._run_fresh(edits, sorted(left)).findings
+            findings = self._try(edits, left).findings
             if not (more := left & set(findings.having("failed"))):
                 break
             failed, left = failed | more, left & self.unrun(findings)
         return failed
 
-    def _run_fresh(self, edits: Edits, only: Sequence[str]) -> SuiteRun:
-        seconds = max(_LEAST_SECONDS, TIME_FACTOR * self._first.shell.seconds_used)
+    def fails_alone(self, edits: Edits, test: str) -> bool:
+        """One test may fail only because another has left something behind."""
+        return self._try(edits, [test]).findings.outcomes.get(test) == "failed"
+
+    def stops_hard_coding(self, target: Target, fallbacks: Sequence[Mutation], shown: Collection[str]) -> bool:
+        """Whether hidden tests stop each body that is right for the calls of the shown ones, and wrong otherwise."""
+        for with_fields in (True, False):
+            coder = HardCoder(self._tree[target.path], target, with_fields)
+            if (stopped := self._stops(coder, fallbacks, shown)) is not None:
+                return stopped
+        raise NoCase("its inputs differ from run to run, so hard-coding cannot be tried")
+
+    def _stops(self, coder: HardCoder, fallbacks: Sequence[Mutation], shown: Collection[str]) -> bool | None:
+        """None if such a body does not even pass the shown tests, and so proves nothing."""
+        recorded = self._try([(coder.target, coder.recording())], shown)
+        if recorded.stopped or not recorded.passed.issuperset(shown):
+            raise NoCase("the tests to show do not pass by themselves, with its calls recorded")
+        for fallback in fallbacks if len(recorded.calls) <= MOST_CALLS else ():
+            findings = self._try([(coder.target, coder.knowing(recorded.calls, fallback))]).findings
+            if not (failed := self.expected.intersection(findings.having("failed"))):
+                return False
+            if failed.intersection(shown):
+                return None
+        return True
+
+    def _try(self, edits: Edits, tests: Collection[str] = ()) -> Trial:
         files = edited(self._tree, edits)
-        if all(mutation.kind in (TRIVIAL, BLANKED) for _, mutation in edits):
+        if all(mutation.kind in (TRIVIAL, BLANKED, HARD_CODED) for _, mutation in edits):
             files = {path: without_type_checks(path, source) for path, source in files.items()}
-        return self._tester.run({**self._tree, **files}, only, seconds)
+        if self._forks and (trial := self._forks.run(files, sorted(tests))):
+            return trial
+        seconds = max(_LEAST_SECONDS, TIME_FACTOR * self._first.seconds)
+        return self._run_fresh({**self._tree, **files}, sorted(tests) or self._only, seconds)
+
+    def _run_fresh(self, files: Tree, only: Sequence[str], seconds: float) -> Trial:
+        runner = RecordingRunner(self._tester.runner.folder, self._tester.runner)
+        run = replace(self._tester, runner=runner).run(files, only, seconds)
+        return Trial(run.findings, run.stopped, run.shell.seconds_used, frozenset(runner.calls))
+
+
+def _tests_of(targets: Sequence[Target]) -> frozenset[str]:
+    return frozenset().union(*(target.tests for target in targets))
+
+
+@contextmanager
+def open_prover(tester: Tester, tree: Tree, head: Findings, targets: Sequence[Target]) -> Iterator[Prover]:
+    with open_forks(tester, tree, selection(_tests_of(targets), head), targets) as forks:
+        yield Prover(tester, tree, head, targets, forks)
 
 
 def sampled_mutations(tree: Tree, target: Target, seed: int) -> list[Mutation]:

@@ -37,6 +37,13 @@ def repair_case(
     test, text = _symptom(maker, targets, failing, telling, result)
     if (needs := maker.needs(edits, list(dict.fromkeys(failing.values())))).names:
         raise NoCase("the fault removes a name that nothing else gives")
+    if not prover.fails_alone(edits, test):
+        raise NoCase("the test to report fails only after others")
+    shown = (
+        [other for other, code in failing.items() if code == failing[test]] if text == whole(failing[test]) else [test]
+    )
+    if not all(prover.stops_hard_coding(target, [fault], shown) for target, fault in edits):
+        raise NoCase("the hidden tests pass a mend for the reported test's calls alone")
     symptom = steady(why_it_failed(result.findings, test))
     extracts = maker.extracts({failing[test]: text}, failing.values())
     task = render(

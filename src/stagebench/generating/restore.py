@@ -1,6 +1,6 @@
 """`restore`: bodies are removed, and the model writes them from their signatures, docs, callers and some tests."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from stagebench.cases.material import Tree
@@ -31,29 +31,8 @@ class Restorable:
     """The same for the trivial bodies alone. A hard-coded answer is such a body, with the shown tests special-cased."""
     result_kills: list[frozenset[str]]
     """The same for each result that is left blank. An answer could hard-code just that one, and be right otherwise."""
-
-
-@dataclass(frozen=True)
-class WrongBodies:
-    """All that `prove_restorable` may try."""
-
-    trivial: list[Mutation]
-    removed: Mutation
-    blanked: list[Mutation]
-    shortened: list[Mutation]
-
-    def __iter__(self) -> Iterator[Mutation]:
-        return iter([*self.trivial, self.removed, *self.blanked, *self.shortened])
-
-
-def wrong_bodies(tree: Tree, target: Target) -> WrongBodies:
-    path, function, span = target.path, target.definition, target.span
-    return WrongBodies(
-        trivial(path, tree[path], function, span),
-        removed(path, span),
-        blanked(path, function, span),
-        _without_a_step(tree, target),
-    )
+    fallbacks: list[Mutation]
+    """The trivial bodies that compile, or else the missing body."""
 
 
 def _without_a_step(tree: Tree, target: Target) -> list[Mutation]:
@@ -72,23 +51,24 @@ def prove_restorable(
     real = [result for result in mutants.values() if result.loaded or result.hung]
     if real and 2 * sum(result.stopped for result in real) <= len(real):
         raise NoCase(f"{_TOO_WEAK}they stop no more than half of its mutants")
-    wrong, idle = wrong_bodies(maker.tree, target), {}
-    for body in wrong.trivial:
+    path, function, span, idle = target.path, target.definition, target.span, {}
+    for body in trivial(path, maker.tree[path], function, span):
         idle[body] = prover.run([(target, body)])
         if not idle[body].stopped:
             raise NoCase(f"{_TOO_WEAK}a trivial body passes")
-    if not (start := prover.run([(target, wrong.removed)])).stopped:
+    if not (start := prover.run([(target, removed(path, span))])).stopped:
         raise NoCase(f"{_TOO_WEAK}they pass with no body")
-    shortened = [prover.run([(target, body)]) for body in wrong.shortened if body not in mutants]
+    shortened = [prover.run([(target, body)]) for body in _without_a_step(maker.tree, target) if body not in mutants]
     kills = [result.failed for result in [*real, *idle.values(), *shortened] if result.failed]
     # If the tests could not even load, or a panic ended them, those that enter the function are the ones that fail.
     failing = start.failed | prover.unrun(start.findings)
-    blank = {body: prover.run([(target, body)]) for body in wrong.blanked}
+    blank = {body: prover.run([(target, body)]) for body in blanked(path, function, span)}
 
     def stoppers(results: Mapping[Mutation, Result]) -> list[frozenset[str]]:
         return [prover.seen_to_fail([(target, body)], result) for body, result in results.items() if result.failed]
 
-    return Restorable(target, failing, kills, stoppers(idle), stoppers(blank))
+    fallbacks = [body for body, result in idle.items() if result.failed] or [removed(path, span)]
+    return Restorable(target, failing, kills, stoppers(idle), stoppers(blank), fallbacks)
 
 
 def restore_case(maker: CaseMaker, prover: Prover, proved: Sequence[Restorable], others: Sequence[Target]) -> NewCase:
@@ -97,7 +77,12 @@ def restore_case(maker: CaseMaker, prover: Prover, proved: Sequence[Restorable],
     if len(proved) > 1 and not prover.run(edits).stopped:
         raise NoCase(f"{_TOO_WEAK}they pass with no body")
     failing = maker.code_of(frozenset().union(*(one.failing for one in proved)))
-    shown = _shown_tests(proved, failing)
+    for shown in dict.fromkeys(_shown_tests(proved, failing)):
+        tests = [test for test, code in failing.items() if code in shown]
+        if all(prover.stops_hard_coding(one.target, one.fallbacks, tests) for one in proved):
+            break
+    else:
+        raise NoCase(f"{_TOO_WEAK}the hidden ones pass a table of the shown ones' calls")
     needs = maker.needs(edits, list(dict.fromkeys(failing.values())))
     extracts = maker.extracts({code: whole(code) for code in shown}, failing.values())
     typed = any(is_typescript(target.path) for target in targets)
@@ -108,8 +93,11 @@ def restore_case(maker: CaseMaker, prover: Prover, proved: Sequence[Restorable],
     return maker.case(table, task, edits, prover, failing, callers=callers, effort=effort)
 
 
-def _shown_tests(proved: Sequence[Restorable], failing: Mapping[str, TestCode]) -> list[TestCode]:
-    """One that stops each wrong body, and then those that add most. A third, and at least one, stay hidden."""
+def _shown_tests(proved: Sequence[Restorable], failing: Mapping[str, TestCode]) -> list[tuple[TestCode, ...]]:
+    """Two choices: one test that stops each wrong body and then those that add most, or the former alone.
+
+    A third, and at least one, stay hidden.
+    """
     targets, kills = [one.target for one in proved], [kill for one in proved for kill in one.kills]
     codes = list(dict.fromkeys(failing.values()))
     names = {part.lower().strip("_") for target in targets for part in target.definition.name.split(".")}
@@ -139,6 +127,7 @@ def _shown_tests(proved: Sequence[Restorable], failing: Mapping[str, TestCode]) 
         raise NoCase(f"{_TOO_WEAK}the hidden ones pass a trivial body")
     if not hidden_stop(result_kills, shown):
         raise NoCase(f"{_TOO_WEAK}only the shown ones check one of its results")
+    fewest = tuple(shown)
     while len(shown) < min(max(len(codes) * 2 // 3, 1), _MOST_SHOWN):
         seen = set().union(*(words[code] for code in shown))
         if not (rest := [code for code in codes if code not in shown and hidden_stop(guarded, [*shown, code])]):
@@ -154,4 +143,4 @@ def _shown_tests(proved: Sequence[Restorable], failing: Mapping[str, TestCode]) 
         if shown and sum(len(code.text) for code in [*shown, best]) > _TEST_CHARACTERS:
             break
         shown.append(best)
-    return shown
+    return [choice for choice in (tuple(shown), fewest) if choice]

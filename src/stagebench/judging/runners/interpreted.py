@@ -33,14 +33,17 @@ class Interpreted(Runner):
             laid[f"{PRIVATE}/plan.json"] = json.dumps({"only": self.selected, "trace": self.traced}).encode()
         return {**laid, _TOKEN: token.encode()}
 
-    def run(self, shell: Shell, files: Tree, hidden: list[str], token: str) -> Findings:
-        outcome = shell.run(
-            [*self.interpreter, f"{PRIVATE}/{self.reporter}", _TOKEN, _REPORT, *self.arguments], self.folder
-        )
-        return self.read_report(shell, _REPORT, token, outcome.status)
+    @property
+    def command(self) -> list[str]:
+        return [*self.interpreter, f"{PRIVATE}/{self.reporter}", _TOKEN, _REPORT, *self.arguments]
 
-    def read_report(self, shell: Shell, path: str, token: str, status: int | None) -> Findings:
-        report = next(json_lines(shell.workspace.read(path, 2**28 if self.traced else 2**24) or ""), {})
+    def run(self, shell: Shell, files: Tree, hidden: list[str], token: str) -> Findings:
+        outcome = shell.run(self.command, self.folder)
+        report = shell.workspace.read(_REPORT, 2**28 if self.traced else 2**24)
+        return self.read_report(report or "", token, outcome.status)
+
+    def read_report(self, text: str, token: str, status: int | None) -> Findings:
+        report = next(json_lines(text), {})
         if report.get("token") != token or not isinstance(report.get("tests"), list):
             return Findings(status, fault=NO_REPORT)
         findings = Findings(status)

@@ -1,15 +1,16 @@
-"""Tries several bodies of one function for the price of one start. `generate` uses it, and no judgement does.
+"""Tries changes to a few functions for the price of one start. `generate` uses it, and no judgement does.
 
-pytest collects once. A fork then runs the tests as they are, and leaves the usual report. Each later fork gets another
-body, on disk and in the function that is already loaded. That is the same as a fresh run, provided that the function
-was not called before the tests began. A body that cannot be tried so gets no result, and is left to a fresh run.
+pytest collects once. A fork then runs the tests as they are. Each later fork gets other bodies, on disk and in the
+functions that are already loaded. That is the same as a fresh run, if none was called before the tests began.
 
-variants.json lies beside the token: {"path", "name", "line", "sources", "least_seconds", "factor", "most_hangs"}.
-The results are report-NUMBER.json, and {"seconds": of a fresh run, "statuses": {number: exit status, null if hung}}.
+variants.json lies beside the token: {"functions": [[path, name, line]], "port", "calls", "least_seconds", "factor"}.
+Each result is posted to the port: {"status": null if it hung, "report", "calls", "seconds"}, or null for a change that
+cannot be tried in a fork. The answer is null to end, or a change: {"sources": {path: text}, "tests": [] for all}.
 """
 
 from __future__ import annotations
 
+import _socket
 import ast
 import gc
 import json
@@ -21,7 +22,7 @@ import stat
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from types import CodeType, FunctionType
 from typing import TYPE_CHECKING, Any
@@ -46,17 +47,62 @@ def _codes(code: CodeType) -> Iterator[CodeType]:
             yield from _codes(inner)
 
 
-def compiled(source: str, path: str, name: str, line: int, free: tuple[str, ...] = ()) -> tuple[CodeType, str]:
-    """The function of that name whose `def` is on that line, and all of it but its body."""
-    module = ast.parse(source.encode())
-    (node,) = (n for n in ast.walk(module) if isinstance(n, _FUNCTIONS) and (n.name, n.lineno) == (name, line))
-    # A body with no super() must still fit the closure of one that had it.
-    node.body += ast.parse(f"if False: {', '.join(free)}").body if free else []
-    first = min(part.lineno for part in (node, *node.decorator_list))
-    whole = compile(module, path, "exec", dont_inherit=True)
-    (code,) = (code for code in _codes(whole) if (code.co_name, code.co_firstlineno) == (name, first))
-    node.body = [ast.Expr(ast.Constant(ast.get_docstring(node)))]
-    return code, ast.dump(node)
+def _named(module: ast.Module, name: str) -> list[ast.FunctionDef | ast.AsyncFunctionDef]:
+    found = [node for node in ast.walk(module) if isinstance(node, _FUNCTIONS) and node.name == name]
+    return sorted(found, key=lambda node: node.lineno)
+
+
+class LoadedFunction:
+    def __init__(self, path: str, name: str, line: int) -> None:
+        self.path, self._name, self._file = path, name, os.path.realpath(os.path.join(CASE, path))
+        source = Path(self._file).read_bytes()
+        # A change above it would move its line, but not its place among its namesakes.
+        self._place = [node.lineno for node in _named(ast.parse(source), name)].index(line)
+        self._old, self._heading = self._compiled(source, ())
+        alike = [thing for thing in gc.get_objects() if type(thing) is FunctionType and thing.__code__ == self._old]
+        self.copies = [function for function in alike if os.path.realpath(function.__code__.co_filename) == self._file]
+        files = (str(getattr(module, "__dict__", {}).get("__file__")) for module in list(sys.modules.values()))
+        is_imported = any(os.path.realpath(f) == self._file for f in files if f.endswith(os.path.basename(path)))
+        self._is_rewritten = is_imported and not self.copies
+
+    def _compiled(self, source: bytes, free: tuple[str, ...]) -> tuple[CodeType, str]:
+        """Its code, and all of it but its body."""
+        module = ast.parse(source)
+        node = _named(module, self._name)[self._place]
+        # A body with no super() must still fit the closure of one that had it.
+        node.body += ast.parse(f"if False: {', '.join(free)}").body if free else []
+        first = min(part.lineno for part in (node, *node.decorator_list))
+        whole = compile(module, self._file, "exec", dont_inherit=True)
+        (code,) = (code for code in _codes(whole) if (code.co_name, code.co_firstlineno) == (self._name, first))
+        node.body = [ast.Expr(ast.Constant(ast.get_docstring(node)))]
+        return code, ast.dump(node)
+
+    def code_in(self, source: str) -> CodeType | None:
+        """None unless it can take the place of the code that is loaded."""
+        old = self._old
+        with suppress(SyntaxError, ValueError, IndexError):
+            new, heading = self._compiled(source.encode(), old.co_freevars)
+            fits = new.co_freevars == old.co_freevars and new.co_flags & _KIND == old.co_flags & _KIND
+            if fits and heading == self._heading and not self._is_rewritten:
+                return new
+        return None
+
+
+def exchange(port: int, result: object) -> Any:
+    """Without `socket` or `urllib`, which a project's conftest.py may have blocked."""
+    body = json.dumps(result).encode()
+    with closing(_socket.socket()) as connection:
+        connection.settimeout(None)
+        connection.connect(("127.0.0.1", port))
+        connection.sendall(b"POST / HTTP/1.1\r\nContent-Length: %d\r\n\r\n%s" % (len(body), body))
+        answer = b"".join(iter(lambda: connection.recv(1 << 20), b""))
+    return json.loads(answer.partition(b"\r\n\r\n")[2])
+
+
+def taken(path: Path) -> str:
+    text = path.read_text() if path.exists() else ""
+    path.unlink(missing_ok=True)
+    return text
 
 
 def survey(private: str) -> dict[str, object]:
@@ -74,71 +120,58 @@ class VariantsPlugin:
     def __init__(self, run: JudgedRun) -> None:
         self._run, self._private = run, Path(run.private)
         self._plan = json.loads((self._private / "variants.json").read_text())
-        self._file = Path(CASE, self._plan["path"])
+        self._report = self._private / "report.json"
         self._pulse: int | None = None
-        self.is_variant = False
 
     def pytest_runtest_logfinish(self) -> None:
         if self._pulse is not None:
             with suppress(OSError):
                 _write(self._pulse, b".")
 
-    def pytest_runtestloop(self) -> None:
+    def pytest_runtestloop(self, session: Any) -> None:
         """It returns only in a fork, which goes on to run the tests."""
-        plan, file, swaps = self._plan, self._file, self._swaps()
-        original, dates, before = file.read_bytes(), file.stat(), survey(self._run.private)
+        plan, before = self._plan, survey(self._run.private)
+        functions = [LoadedFunction(*where) for where in plan["functions"]]
         sys.dont_write_bytecode, os.environ["PYTHONDONTWRITEBYTECODE"] = True, "1"
         gc.freeze()
-        if not (child := self._fork("report.json")):
+        if not (child := self._fork()):
             return
         began = time.monotonic()
         status, slowest = self._wait(*child, float("inf"), float("inf"))
         limits = [max(plan["least_seconds"], plan["factor"] * took) for took in (slowest, time.monotonic() - began)]
-        statuses: dict[int, int | None] = {}
-        results = {"seconds": time.monotonic() - _STARTED, "statuses": statuses}
-        for number, functions, code in swaps:
-            if list(statuses.values()).count(None) >= plan["most_hangs"] or not self._tidy(before):
-                break
-            file.write_bytes(plan["sources"][number].encode())
-            if not (child := self._fork(f"report-{number}.json")):
-                self.is_variant = True
-                for function in functions:
+        result: object = self._result(status)
+        while (request := exchange(plan["port"], result)) and self._tidy(before):
+            sources, result = request["sources"], None
+            swaps = [(f.copies, f.code_in(sources[f.path])) for f in functions if f.path in sources]
+            if not all(code for _, code in swaps):
+                continue
+            originals = {file: (file.read_bytes(), file.stat()) for file in (Path(CASE, path) for path in sources)}
+            for path, source in sources.items():
+                Path(CASE, path).write_bytes(source.encode())
+            if not (child := self._fork()):
+                for function, code in ((function, code) for copies, code in swaps if code for function in copies):
                     function.__code__ = code
+                unwanted = self._run.files.keys() - request["tests"] if request["tests"] else ()
+                session.items[:] = [item for item in session.items if item.nodeid not in unwanted]
                 return
-            statuses[number] = self._wait(*child, limits[0], 2 * limits[1])[0]
-            file.write_bytes(original)
-            os.utime(file, ns=(dates.st_atime_ns, dates.st_mtime_ns))
-        (self._private / "variants-results.json").write_text(json.dumps(results))
-        os._exit(1 if status is None else status)
+            result = self._result(self._wait(*child, limits[0], 2 * limits[1])[0])
+            for file, (original, dates) in originals.items():
+                file.write_bytes(original)
+                os.utime(file, ns=(dates.st_atime_ns, dates.st_mtime_ns))
+        os._exit(0)
 
-    def _swaps(self) -> list[tuple[int, list[FunctionType], CodeType]]:
-        path, where = os.path.realpath(self._file), (self._plan["name"], self._plan["line"])
-        old, heading = compiled(self._file.read_bytes().decode(), path, *where)
-        alike = [thing for thing in gc.get_objects() if type(thing) is FunctionType and thing.__code__ == old]
-        functions = [function for function in alike if os.path.realpath(function.__code__.co_filename) == path]
-        files = (str(getattr(module, "__dict__", {}).get("__file__")) for module in list(sys.modules.values()))
-        if not functions and any(os.path.realpath(file) == path for file in files if file.endswith(self._file.name)):
-            return []  # something rewrote it as it was imported
-        swaps = []
-        for number, source in enumerate(self._plan["sources"]):
-            with suppress(SyntaxError, ValueError):
-                new, its_heading = compiled(source, path, *where, old.co_freevars)
-                if (its_heading, new.co_freevars, new.co_flags & _KIND) == (
-                    heading,
-                    old.co_freevars,
-                    old.co_flags & _KIND,
-                ):
-                    swaps.append((number, functions, new))
-        return swaps
+    def _result(self, status: int | None) -> dict[str, object]:
+        report, calls = taken(self._report), taken(Path(self._plan["calls"]))
+        return {"status": status, "report": report, "calls": calls, "seconds": time.monotonic() - _STARTED}
 
-    def _fork(self, report: str) -> tuple[int, int] | None:
+    def _fork(self) -> tuple[int, int] | None:
         listen, pulse = os.pipe()
         if child := os.fork():
             os.close(pulse)
             return child, listen
         os.setsid()
         self._pulse = pulse
-        self._run.take_over(str(self._private / report))
+        self._run.take_over(str(self._report))
         return None
 
     def _wait(self, child: int, listen: int, for_a_test: float, for_all: float) -> tuple[int | None, float]:
@@ -177,13 +210,5 @@ class VariantsPlugin:
 _write = os.write  # as it is before any test patches it
 
 if __name__ == "__main__":
-    made: list[Any] = []
-
-    def plugin(run: JudgedRun) -> list[Any]:
-        made.append(VariantsPlugin(run))
-        return made
-
-    status = pytest_reporter.main(*sys.argv[1:], more_plugins=plugin)
-    if made[0].is_variant:
-        os._exit(status)  # its report is written, and Python's own tidying is slow
-    sys.exit(status)
+    # The report is written by then, and Python's own tidying is slow.
+    os._exit(pytest_reporter.main(*sys.argv[1:], more_plugins=lambda run: [VariantsPlugin(run)]))
