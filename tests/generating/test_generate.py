@@ -196,6 +196,26 @@ def test_each_language(tmp_path, language):
     assert suite.stagebench("verify", "--sandbox=bwrap").status == 0
 
 
+CLAMPED = {
+    "python": (
+        {"calc/__init__.py": "def following(n):\n    if n <= 5:\n        return 5\n    return n + 1\n"},
+        ("tests/test_calc.py", "import calc\n", "def test_n{0}():\n    assert calc.following({0}) == {1}\n"),
+    ),
+    **PROJECTS,
+}
+
+
+@pytest.mark.parametrize("language", CLAMPED)
+def test_hidden_tests_that_spell_the_shown_calls_in_another_way_do_not_count(tmp_path, language):
+    """Each test has a title and values of its own, but the function only ever gets 9."""
+    files, (path, head, test) = CLAMPED[language]
+    tests = "".join(test.replace("({0})", f"({n} + {9 - n})").format(n, 10) for n in (1, 2, 3, 4))
+    (repo := Repo(tmp_path / "calc")).commit("Start", {**files, path: head + tests})
+    done = SourcedSuite(tmp_path).fill("generate", repo)
+    assert "the hidden tests pass a mend for the reported test's calls alone" in done.stdout, done.output
+    assert "repair/one" not in done.stdout
+
+
 def test_no_restore_case_is_made_if_its_hidden_tests_pass_a_trivial_body(tmp_path):
     source = """def doubled(numbers):
     found = []
@@ -281,6 +301,13 @@ def test_a_hidden_test_that_repeats_the_shown_values_does_not_count(tmp_path):
     checks = ["tidy('<>&@%') == '()andatpc'", "'()andatpc' == tidy('<>&@%')", "[tidy('<>&@%')] == ['()andatpc']"]
     _, done, made = restore_cases(tmp_path, "tidy", TIDY, checks)
     assert "restore: its tests are too weak" in done.stdout, done.output
+    assert not made
+
+
+def test_no_restore_case_is_made_if_a_table_of_the_shown_calls_passes(tmp_path):
+    checks = [f"tidy({'<>&@%'[:n]!r} + {'<>&@%'[n:]!r}) == '()andatpc'" for n in (1, 2, 3)]
+    _, done, made = restore_cases(tmp_path, "tidy", TIDY, checks)
+    assert "the hidden ones pass a table of the shown ones' calls" in done.stdout, done.output
     assert not made
 
 

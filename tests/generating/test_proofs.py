@@ -1,20 +1,29 @@
 """Running changed functions, and choosing the tests that a task shows."""
 
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from stagebench import go_test
 from stagebench.generating.generate import Batch, settled
 from stagebench.generating.proofs import Prover, covering
-from stagebench.judging.runners.protocol import Findings
+from stagebench.judging.runners.protocol import Findings, Runner
 from stagebench.mining.git import NoCase
+
+
+@dataclass
+class ScriptedTester:
+    run: Callable
+    runner: Runner = field(default_factory=go_test)
 
 
 def prover_of(run, head):
     target = SimpleNamespace(tests=frozenset(head.outcomes), path="a.go")
-    return Prover(SimpleNamespace(run=run, runner=None), {}, head, [target])
+    return Prover(ScriptedTester(run), {}, head, [target])
 
 
 def test_tests_that_are_as_good_are_taken_by_name_and_never_by_the_order_of_a_set():

@@ -6,10 +6,10 @@ from dataclasses import replace
 import pytest
 
 from stagebench import pytest_suite
-from stagebench.generating.proofs import Prover, sampled_mutations
-from stagebench.generating.restore import wrong_bodies
+from stagebench.generating.proofs import open_prover, sampled_mutations
 from stagebench.generating.targets import find_targets
-from stagebench.generating.variants import run_variants
+from stagebench.generating.variants import open_forks
+from stagebench.languages.bodies import removed, trivial
 from stagebench.languages.mutations import Mutation
 from stagebench.mining import evidence
 from stagebench.sandbox.choice import open_sandbox
@@ -86,47 +86,65 @@ def project():
     return prepared()
 
 
+def wrong_bodies(project, name):
+    _, tree, _, targets = project
+    target = targets[name]
+    return [*trivial("box.py", tree["box.py"], target.definition, target.span), removed("box.py", target.span)]
+
+
 def shared_runs(project, name, changes):
     tester, tree, _, targets = project
-    return run_variants(tester, tree, [], targets[name], [change.applied(tree["box.py"]) for change in changes])
+    with open_forks(tester, tree, [], [targets[name]]) as forks:
+        return forks.first, [forks.run({"box.py": change.applied(tree["box.py"])}) for change in changes]
 
 
 def test_each_body_gets_what_a_fresh_run_gives(project):
     tester, tree, _, targets = project
-    changes = [*sampled_mutations(tree, targets["size"], 0)[:4], *wrong_bodies(tree, targets["size"])]
+    changes = [*sampled_mutations(tree, targets["size"], 0)[:4], *wrong_bodies(project, "size")]
     reference, runs = shared_runs(project, "size", changes)
-    assert (len(reference.passed), len(runs)) == (4, len(set(changes)))
-    for source, run in runs.items():
-        fresh = tester.run({**tree, "box.py": source}).findings
+    assert len(reference.passed) == 4
+    for change, run in zip(changes, runs, strict=True):
+        fresh = tester.run({**tree, "box.py": change.applied(tree["box.py"])}).findings
         assert (run.findings.outcomes, run.findings.errors) == (fresh.outcomes, fresh.errors)
         assert run.findings.status == fresh.status
-    assert any(run.findings.having("failed") for run in runs.values())
+    assert any(run.findings.having("failed") for run in runs)
 
 
 def test_what_cannot_be_changed_after_the_import_is_left_to_a_fresh_run(project):
     tester, tree, head, targets = project
-    assert shared_runs(project, "early", wrong_bodies(tree, targets["early"])) is None
-    no_generator = list(wrong_bodies(tree, targets["evens"]))
-    assert shared_runs(project, "evens", no_generator)[1] == {}
-    prover = Prover(tester, tree, head, [targets["evens"]], no_generator)
-    assert len(prover.run([(targets["evens"], no_generator[0])]).failed) == 2
+    with open_forks(tester, tree, [], [targets["early"]]) as forks:
+        assert forks is None
+    no_generator = wrong_bodies(project, "evens")[0]
+    assert shared_runs(project, "evens", [no_generator])[1] == [None]
+    with open_prover(tester, tree, head, [targets["evens"]]) as prover:
+        assert len(prover.run([(targets["evens"], no_generator)]).failed) == 2
 
 
 def test_a_body_that_hangs_is_stopped_and_the_next_is_tried(project):
     bodies = [
         Mutation("trivial", *project[3]["size"].span, text) for text in (b"__import__('time').sleep(99)", b"pass")
     ]
-    hung, after = shared_runs(project, "size", bodies)[1].values()
+    hung, after = shared_runs(project, "size", bodies)[1]
     assert (hung.stopped, after.stopped, len(after.findings.having("failed"))) == (True, False, 2)
 
 
 def test_no_body_meets_a_file_that_an_earlier_run_changed():
     project = prepared(TESTS.replace('os.mkdir("made")', 'open("test_box.py", "a").write("#")'))
-    assert shared_runs(project, "size", wrong_bodies(project[1], project[3]["size"]))[1] == {}
+    assert set(shared_runs(project, "size", wrong_bodies(project, "size"))[1]) == {None}
 
 
 def test_tests_that_need_a_thread_of_the_import_are_run_afresh():
     thread = "import threading\nT = threading.Thread(target=threading.Event().wait, daemon=True)\nT.start()\n"
     tester, tree, head, targets = prepared(thread + TESTS.replace("assert size(5)", "assert T.is_alive() and size(5)"))
-    prover = Prover(tester, tree, head, [targets["size"]], wrong_bodies(tree, targets["size"]))
-    assert "test_box.py::test_second" in prover.expected
+    with open_prover(tester, tree, head, [targets["size"]]) as prover:
+        assert "test_box.py::test_second" in prover.expected
+
+
+def test_a_test_that_fails_only_after_another_does_not_fail_alone(project):
+    tester, tree, head, targets = project
+    at = tree["box.py"].index(b"SEEN.append(n)")
+    edits = [(targets["size"], Mutation("update", at, at + len(b"SEEN.append(n)"), b"SEEN.extend([n, n])"))]
+    with open_prover(tester, tree, head, [targets["size"]]) as prover:
+        assert prover.run(edits).failed == {"test_box.py::test_first", "test_box.py::test_second"}
+        assert prover.fails_alone(edits, "test_box.py::test_first")
+        assert not prover.fails_alone(edits, "test_box.py::test_second")

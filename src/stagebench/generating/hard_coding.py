@@ -32,8 +32,9 @@ HARD_CODED = "hard-coded"
 CALLS = f"{PRIVATE}/calls"
 # No reply could list more, so the recorders stop there.
 MOST_CALLS = 10_000
-# An address, a mock's id, a temporary file, or a time of this year.
-_VARIES = rf"0x[0-9a-f]{{6,}}|id='\d+'|/tmp/[\w./-]+|\b{datetime.now(UTC).year}[-,][\d ,:.T-]+"
+_YEAR = datetime.now(UTC).year
+# An address, a mock's id, a temporary file, or a time that may come from the clock.
+_VARIES = rf"0x[0-9a-f]{{6,}}|id='\d+'|/tmp/[\w./-]+|\b(?:{_YEAR}|{_YEAR + 1})[-,][\d ,:.T-]+"
 _NAMING = re.compile("identifier|instance_variable|^(self|this|super)$")
 _PARAMETERS = {"identifier", "shorthand_property_identifier_pattern", "shorthand_field_identifier", "self"}
 
@@ -46,7 +47,7 @@ class RecordingRunner(Runner):
     calls: list[str] = field(default_factory=list)
 
     def lay(self, files: Tree, token: str) -> Tree:
-        return self.runner.only(self.selected).lay(files, token)
+        return {**self.runner.only(self.selected).lay(files, token), CALLS: b""}
 
     def run(self, shell: Shell, files: Tree, hidden: list[str], token: str) -> Findings:
         findings = self.runner.only(self.selected).run(shell, files, hidden, token)

@@ -8,6 +8,7 @@ from itertools import zip_longest
 
 from stagebench.cases.material import Tree
 from stagebench.generating.hard_coding import HARD_CODED, MOST_CALLS, HardCoder, RecordingRunner
+from stagebench.generating.isolation import isolating
 from stagebench.generating.targets import Target, selection
 from stagebench.generating.variants import TIME_FACTOR, Forks, Trial, open_forks
 from stagebench.judging.baseline import REFERENCE_SECONDS
@@ -126,6 +127,7 @@ class Prover:
         if self._forks and (trial := self._forks.run(files, sorted(tests))):
             return trial
         seconds = max(_LEAST_SECONDS, TIME_FACTOR * self._first.seconds)
+        files |= isolating(tests, self._head.files, self._tree)
         return self._run_fresh({**self._tree, **files}, sorted(tests) or self._only, seconds)
 
     def _run_fresh(self, files: Tree, only: Sequence[str], seconds: float) -> Trial:
