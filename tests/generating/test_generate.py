@@ -351,8 +351,9 @@ def test_a_shown_test_comes_with_its_variables_and_a_hidden_ones_stay_hidden(tmp
 def test_a_hidden_test_that_reads_the_reported_tests_file_does_not_count(tmp_path, second):
     tests = "from pathlib import Path\n\nfrom shop.one import tidy\n"
     tests += "\n\ndef test_all():\n    assert tidy(Path('tests/orders.txt').read_text()) == '()andatpc'\n"
-    tests += f"\n\ndef test_words():\n    assert tidy(Path('tests/{second}.txt').read_text()).title() == '()Andatpc'\n"
-    data = {"tests/orders.txt": "<>&@%", "tests/returns.txt": "<>&@%"}
+    tests += f"\n\ndef test_words():\n    text = Path('tests/{second}.txt').read_text()\n"
+    tests += "    assert tidy(text).title().startswith('()Andatpc')\n"
+    data = {"tests/orders.txt": "<>&@%", "tests/returns.txt": "<>&@% x"}
     repo = small_repo(tmp_path, TIDY, tests, data)
     done = SourcedSuite(tmp_path).fill("generate", repo)
     assert ("repair/one" in done.stdout) == (second == "returns"), done.output

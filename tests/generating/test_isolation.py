@@ -14,7 +14,9 @@ SHAPES = [
 ]
 
 
-@given(st.lists(st.tuples(st.sampled_from(SHAPES), st.booleans()), min_size=1, max_size=6), st.sampled_from(["", "\ufeff"]))
+@given(
+    st.lists(st.tuples(st.sampled_from(SHAPES), st.booleans()), min_size=1, max_size=6), st.sampled_from(["", "\ufeff"])
+)
 def test_only_the_wanted_tests_keep_their_bodies(tests, mark):
     source = mark + "// é\n" + "".join(shape.format(n) for n, (shape, _) in enumerate(tests))
     wanted = {f"a.js > n{n}": "a.js" for n, (_, is_wanted) in enumerate(tests) if is_wanted or not n}

@@ -18,9 +18,7 @@ def isolating(tests: Collection[str], homes: Mapping[str, str], tree: Tree) -> d
         language = language_of(path := homes.get(test, ""))
         if path in tree and language and language.name in ("javascript", "typescript"):
             kept.setdefault(path, []).append(locate(test, homes, tree, ()))
-    return {
-        path: _emptied(path, tree[path], list(filter(None, codes))) for path, codes in kept.items() if all(codes)
-    }
+    return {path: _emptied(path, tree[path], list(filter(None, codes))) for path, codes in kept.items() if all(codes)}
 
 
 def _emptied(path: str, content: bytes, kept: Collection[TestCode]) -> bytes:
