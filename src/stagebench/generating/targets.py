@@ -111,9 +111,9 @@ def in_order(targets: Sequence[Target], tests: int, seed: int) -> list[list[Targ
     """Clusters: one function, or a few that work together. Modules take turns, and so do sizes within each."""
     turns, places = Counter[object](), {}
     for target in sorted(targets, key=lambda target: digest(seed, target.key)):
-        costly = len(target.tests) > min(max(_COSTLY_SHARE * tests, 50), _COSTLY_TESTS)
-        turns[size := (costly, target.path, target.lines > 6, target.lines > 15)] += 1
-        places[target.key] = costly, turns[size], digest(seed, target.key)
+        cost = _cost(target, tests)
+        turns[size := (cost, target.path, target.lines > 6, target.lines > 15)] += 1
+        places[target.key] = cost, turns[size], digest(seed, target.key)
     turns.clear()
     for target in sorted(targets, key=lambda target: places[target.key]):
         turns[module := (places[target.key][0], target.path)] += 1
@@ -129,6 +129,13 @@ def in_order(targets: Sequence[Target], tests: int, seed: int) -> list[list[Targ
         taken |= {member.key for member in cluster}
         clusters.append(cluster)
     return clusters
+
+
+def _cost(target: Target, tests: int) -> int:
+    """One that runs on import is the slowest of all: each change needs a fresh start, and the whole suite."""
+    if len(target.tests) <= min(max(_COSTLY_SHARE * tests, 50), _COSTLY_TESTS):
+        return 0
+    return 2 if target.shared else 1
 
 
 def _partners(target: Target, free: Iterator[Target], homes: Mapping[str, int]) -> list[Target]:
