@@ -148,3 +148,23 @@ def test_a_test_that_fails_only_after_another_does_not_fail_alone(project):
         assert prover.run(edits).failed == {"test_box.py::test_first", "test_box.py::test_second"}
         assert prover.fails_alone(edits, "test_box.py::test_first")
         assert not prover.fails_alone(edits, "test_box.py::test_second")
+
+
+@pytest.mark.parametrize("relied_on", [False, True])
+def test_other_tests_of_the_file_are_skipped_only_if_ours_pass_without_them(relied_on):
+    tests = "from box import *\nDONE = []\n"
+    tests += "".join(f"def test_other_{n}():\n    DONE.append({n})\n" for n in range(50))
+    tests += "".join(f"def test_evens_{n}():\n    assert len(list(evens({2 * n}))) == {n}\n" for n in range(40))
+    tests += "def test_last():\n    assert not list(evens(0)) and DONE\n" * relied_on
+    tester, tree, head, targets = prepared(tests)
+
+    def replacing(old, new):
+        at = tree["box.py"].index(old)
+        return [(targets["evens"], Mutation("boundary", at, at + len(old), new))]
+
+    with open_prover(tester, tree, head, [targets["evens"]]) as prover:
+        wrong, harmless = prover.run(replacing(b"% 2", b"% 1")), prover.run(replacing(b"== 0", b"<= 0"))
+    assert (len(wrong.failed), wrong.loaded) == (39, True)
+    assert ("test_box.py::test_other_0" in wrong.findings.outcomes) == relied_on
+    assert not harmless.stopped
+    assert "test_box.py::test_other_0" in harmless.findings.outcomes

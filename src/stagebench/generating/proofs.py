@@ -4,6 +4,7 @@ import random
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import zip_longest
 
 from stagebench.cases.material import Tree
@@ -13,7 +14,7 @@ from stagebench.generating.targets import Target, selection
 from stagebench.generating.variants import TIME_FACTOR, Forks, Trial, open_forks
 from stagebench.judging.baseline import REFERENCE_SECONDS
 from stagebench.judging.runners.protocol import Findings
-from stagebench.languages.bodies import BLANKED, TRIVIAL, without_type_checks, without_unused_imports
+from stagebench.languages.bodies import BLANKED, REMOVED, TRIVIAL, without_type_checks, without_unused_imports
 from stagebench.languages.mutations import CONDITION, GUARD, KINDS, Mutation, mutations
 from stagebench.mining.evidence import Tester
 from stagebench.mining.git import NoCase
@@ -22,6 +23,7 @@ Edits = Sequence[tuple[Target, Mutation]]
 _LEAST_SECONDS = 10
 _MOST_HANGS = 2
 _ENOUGH_FAILURES = 3
+_MANY_BYSTANDERS = 50
 
 
 def edited(tree: Tree, edits: Edits) -> dict[str, bytes]:
@@ -124,11 +126,28 @@ class Prover:
         files = edited(self._tree, edits)
         if all(mutation.kind in (TRIVIAL, BLANKED, HARD_CODED) for _, mutation in edits):
             files = {path: without_type_checks(path, source) for path, source in files.items()}
+        # A task must state what every test that needs the body asks for, so a missing body meets them all.
+        is_missing = any(mutation.kind == REMOVED for _, mutation in edits)
+        if not (tests or is_missing) and (trial := self._stopped_early(files)):
+            return trial
         if self._forks and (trial := self._forks.run(files, sorted(tests))):
             return trial
         seconds = max(_LEAST_SECONDS, TIME_FACTOR * self._first.seconds)
         files |= isolating(tests, self._head.files, self._tree)
         return self._run_fresh({**self._tree, **files}, sorted(tests) or self._only, seconds)
+
+    def _stopped_early(self, files: Tree) -> Trial | None:
+        """A run of only the tests that reach the functions, if that is enough to stop the change."""
+        trial = self._forks.run(files, sorted(self.tests)) if self._forks and self._can_skip_bystanders else None
+        return trial if trial and (trial.stopped or self.expected & set(trial.findings.having("failed"))) else None
+
+    @cached_property
+    def _can_skip_bystanders(self) -> bool:
+        """A selection takes in whole files, and so other tests too. Ours may rely on what those leave behind."""
+        if not self._forks or len(self.expected - self.tests) < _MANY_BYSTANDERS:
+            return False
+        trial = self._forks.run({}, sorted(self.tests))
+        return trial is not None and trial.passed >= self.expected & self.tests
 
     def _run_fresh(self, files: Tree, only: Sequence[str], seconds: float) -> Trial:
         runner = RecordingRunner(self._tester.runner.folder, self._tester.runner)

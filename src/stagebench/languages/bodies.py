@@ -13,7 +13,7 @@ from stagebench.languages.syntax import Definition, parse, walk
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-TRIVIAL, BLANKED = "trivial", "blanked"
+REMOVED, TRIVIAL, BLANKED = "removed", "trivial", "blanked"
 
 _CONSTANT = re.compile(rb"\breturn +((?i:true|false)|-?\d+|\"\"|''|\[\]|\{\})[ ;\r]*$", re.MULTILINE)
 _NAMED_OR_TEXT = re.compile(
@@ -72,7 +72,7 @@ def _language(path: str) -> Language:
 
 
 def removed(path: str, span: tuple[int, int]) -> Mutation:
-    return Mutation("removed", *span, _language(path).missing_body.encode())
+    return Mutation(REMOVED, *span, _language(path).missing_body.encode())
 
 
 def trivial(path: str, source: bytes, function: Definition, span: tuple[int, int]) -> list[Mutation]:
