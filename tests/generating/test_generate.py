@@ -137,6 +137,15 @@ def test_a_killed_command_goes_on_to_the_same_cases_and_changes_none(made, tmp_p
     assert suite.files() == files
 
 
+def test_functions_that_were_not_needed_are_tried_at_the_next_start(made, tmp_path):
+    whole, repo, _ = made
+    suite = SourcedSuite(tmp_path)
+    assert "2 verified cases" in suite.fill("generate", repo, "--max-cases=2").stdout
+    assert "3 verified cases" in suite.fill("generate", repo, "--max-cases=3").stdout
+    suite.fill("generate", repo)
+    assert [case["id"] for case in suite.listed()] == [case["id"] for case in whole.listed()]
+
+
 def test_a_repository_with_no_passing_test_is_refused(tmp_path):
     (repo := Repo(tmp_path / "shop")).commit("Start", {**SHOP, "tests/test_shop.py": "def test_it():\n    assert 0\n"})
     done = SourcedSuite(tmp_path).fill("generate", repo)

@@ -38,7 +38,8 @@ class Batch:
     targets: Sequence[Target]
     cases: list[NewCase] = field(default_factory=list)
     dropped: Counter[str] = field(default_factory=Counter)
-    sandbox_failed: bool = False
+    is_unfinished: bool = False
+    """The sandbox failed, or no more cases were wanted. The next start does it again."""
 
     def attempt(self, family: str, make: Callable[[], NewCase]) -> bool:
         try:
@@ -52,7 +53,7 @@ class Batch:
         return True
 
     def fault(self, error: Exception) -> None:
-        self.sandbox_failed |= isinstance(error, Unmeasured)
+        self.is_unfinished |= isinstance(error, Unmeasured)
         self.dropped[f"{NoCase.of_fault(error)!s:.200}"] += 1
 
 
@@ -104,7 +105,14 @@ class Generation:
         self._known = any(source.suite.repos.glob(f"{source.name}-re[sp]*"))
         batches = [Batch(number, cluster) for number in range(_PASSES) for cluster in clusters]
         left = [batch for batch in batches if max_cases > 0 and self._name(batch) not in finished]
-        for batch in settled(left, as_finished(self._fill, left), lambda: max_cases - self.made.total()):
+
+        def room() -> int:
+            return max_cases - self.made.total()
+
+        def is_full(batch: Batch) -> bool:
+            return sum(not writer.has(case.id, case.family) for case in batch.cases) >= room()
+
+        for batch in settled(left, as_finished(partial(self._fill, is_full), left), room):
             self.dropped += batch.dropped
             for case in (case for case in batch.cases if not writer.has(case.id, case.family)):
                 if self.made.total() >= max_cases:
@@ -115,7 +123,7 @@ class Generation:
                 self.work.say(f"[{self.made.total()}/{max_cases}] {case.family}: {case.marker['title']}")
             ledger.parent.mkdir(exist_ok=True)
             with ledger.open("a") as stream:
-                stream.write("" if batch.sandbox_failed else f"{self._name(batch)}\n")
+                stream.write("" if batch.is_unfinished else f"{self._name(batch)}\n")
             if self.made.total() >= max_cases:
                 return
 
@@ -134,7 +142,7 @@ class Generation:
     def _prover(self, targets: Sequence[Target]) -> AbstractContextManager[Prover]:
         return open_prover(self._tester, self._maker.tree, self._maker.head, targets)
 
-    def _fill(self, batch: Batch) -> Batch:
+    def _fill(self, is_full: Callable[[Batch], bool], batch: Batch) -> Batch:
         restorable, faults = list[Restorable](), dict[Target, dict[Mutation, Result]]()
         for target in batch.targets:
             try:
@@ -144,6 +152,9 @@ class Generation:
                 batch.dropped[f"function: {rejection.reason}"] += 1
             except UNEXPECTED as error:
                 batch.fault(error)
+            if len(batch.targets) > 1 and is_full(batch):
+                batch.is_unfinished = True
+                return batch
         if len(restorable) > 1:
             batch.attempt("restore", partial(self._restore_several, restorable))
         if pair := next(_interacting(faults), None):
