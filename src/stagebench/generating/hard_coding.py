@@ -33,8 +33,9 @@ CALLS = f"{PRIVATE}/calls"
 # No reply could list more, so the recorders stop there.
 MOST_CALLS = 10_000
 _YEAR = datetime.now(UTC).year
+CLOCK_YEAR = f"(?:{_YEAR}|{_YEAR + 1})"
 # An address, a mock's id, a temporary file, or a time that may come from the clock.
-_VARIES = rf"0x[0-9a-f]{{6,}}|id='\d+'|/tmp/[\w./-]+|\b(?:{_YEAR}|{_YEAR + 1})[-,][\d ,:.T-]+"
+_VARIES = rf"0x[0-9a-f]{{6,}}|id='\d+'|/tmp/[\w./-]+|\b{CLOCK_YEAR}[-,][\d ,:.T-]+"
 _NAMING = re.compile("identifier|instance_variable|^(self|this|super)$")
 _PARAMETERS = {"identifier", "shorthand_property_identifier_pattern", "shorthand_field_identifier", "self"}
 

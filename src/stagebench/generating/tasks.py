@@ -8,6 +8,7 @@ from posixpath import basename, dirname, splitext
 
 from stagebench.cases.material import Tree, matching
 from stagebench.cases.prompt import case_prompt
+from stagebench.generating.hard_coding import CLOCK_YEAR
 from stagebench.generating.proofs import Edits, Prover, edited
 from stagebench.generating.targets import Target, selection
 from stagebench.judging.runners.protocol import ANYWHERE, Findings
@@ -28,7 +29,11 @@ from stagebench.records.base import digest
 
 # Built files hold the answer in a form that no search would find.
 _BUILT = ["dist/*", "*/dist/*", "build/*", "*.min.js", "*.map", "*.pyc", "*.whl", "*.egg", "*.gem", "*.tar.gz", "*.zip"]
-_VARIES = re.compile(r"0x[0-9a-f]{6,}|/tmp/[\w./-]+|\b\d{4}-\d\d-\d\d[T ][\d:.]+")
+_VARIES = re.compile(
+    r"0x[0-9a-f]{6,}|(?<=\.\.\.)x?[0-9a-f]{4,}(?=>)"  # an address, or what pytest leaves of one
+    r"|(?:(?<=id=')|(?<=daemon )|(?<=started )|(?<=stopped ))\d{10,}"  # a mock's or a thread's id
+    rf"|/tmp/[\w./-]+|\b\d{{4}}-\d\d-\d\d[T ][\d:.]+|(?<=datetime\(){CLOCK_YEAR}(?:, \d+){{6}}"
+)
 _VALUE = re.compile(r"\"[^\"\n]*\"|'[^'\n]*'|\b\d[\d.]*")
 _COMMENT_MARK = re.compile(rb"(?m)^[ \t]*+(?://[/!]?+|#++|\*|>>>|\.\.\.)(?=\s)")
 _LONGEST_WHOLE = 24_000
