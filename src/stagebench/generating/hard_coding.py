@@ -13,7 +13,6 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from stagebench.cases.material import Tree
 from stagebench.generating.targets import Target
@@ -24,9 +23,7 @@ from stagebench.languages.bodies import code_span, removed
 from stagebench.languages.mutations import Mutation
 from stagebench.languages.syntax import Definition, definitions, walk
 from stagebench.mining.git import NoCase
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
+from stagebench.mining.test_code import text_of
 
 HARD_CODED = "hard-coded"
 CALLS = f"{PRIVATE}/calls"
@@ -165,11 +162,7 @@ def _used(function: Definition) -> set[str]:
     """The names in its body, without those in comments and strings."""
     body = function.node.child_by_field_name("body")
     leaves = [node for node in (walk(body) if body else ()) if not node.named_child_count]
-    return {_text(node) for node in leaves if _NAMING.search(node.type)}
-
-
-def _text(node: "Node") -> str:
-    return (node.text or b"").decode()
+    return {text_of(node) for node in leaves if _NAMING.search(node.type)}
 
 
 def _names(source: bytes, target: Target) -> set[str]:
@@ -186,7 +179,7 @@ def _inputs(target: Target) -> list[str]:
     pending = [function.node.child_by_field_name(name) for name in ("parameters", "parameter", "receiver")]
     while pending:
         if node := pending.pop():
-            found |= {_text(node)} if node.type in _PARAMETERS else set()
+            found |= {text_of(node)} if node.type in _PARAMETERS else set()
             skipped = [node.child_by_field_name(name) for name in ("type", "right")]
             pending += [child for child in node.named_children if child not in skipped]
     return sorted(found & _used(function) - {"_"})
@@ -197,6 +190,6 @@ def _fields(target: Target) -> list[str]:
     found, inputs = set(), _inputs(target)
     for node in walk(target.definition.node):
         is_method = node.parent and node.parent.child_by_field_name("function") == node
-        if node.type == "field_expression" and not is_method and _text(node.children[0]) in inputs:
-            found.add(_text(node))
+        if node.type == "field_expression" and not is_method and text_of(node.children[0]) in inputs:
+            found.add(text_of(node))
     return sorted(found)
