@@ -11,7 +11,7 @@ from stagebench.cases.material import Tree
 from stagebench.generating.hard_coding import HARD_CODED, MOST_CALLS, HardCoder, RecordingRunner
 from stagebench.generating.isolation import isolating
 from stagebench.generating.targets import Target, selection
-from stagebench.generating.variants import TIME_FACTOR, Forks, Trial, open_forks
+from stagebench.generating.variants import TIME_FACTOR, Forks, VariantRun, open_forks
 from stagebench.judging.baseline import REFERENCE_SECONDS
 from stagebench.judging.runners.protocol import Findings
 from stagebench.languages.bodies import BLANKED, REMOVED, TRIVIAL, without_type_checks, without_unused_imports
@@ -70,7 +70,7 @@ class Prover:
         if not all(target.tests & self.expected for target in targets):
             raise NoCase("its tests do not run apart from the others")
 
-    def _repeats(self, run: Trial) -> bool:
+    def _repeats(self, run: VariantRun) -> bool:
         new_failures = [test for test in run.findings.having("failed") if self._head.outcomes.get(test) != "failed"]
         return not run.findings.failure(new_failures, sorted(run.passed), run.passed)
 
@@ -122,37 +122,37 @@ class Prover:
                 return None
         return True
 
-    def _try(self, edits: Edits, tests: Collection[str] = ()) -> Trial:
+    def _try(self, edits: Edits, tests: Collection[str] = ()) -> VariantRun:
         files = edited(self._tree, edits)
         if all(mutation.kind in (TRIVIAL, BLANKED, HARD_CODED) for _, mutation in edits):
             files = {path: without_type_checks(path, source) for path, source in files.items()}
         # A task must state what every test that needs the body asks for, so a missing body meets them all.
         is_missing = any(mutation.kind == REMOVED for _, mutation in edits)
-        if not (tests or is_missing) and (trial := self._stopped_early(files)):
-            return trial
-        if self._forks and (trial := self._forks.run(files, sorted(tests))):
-            return trial
+        if not (tests or is_missing) and (run := self._stopped_early(files)):
+            return run
+        if self._forks and (run := self._forks.run(files, sorted(tests))):
+            return run
         seconds = max(_LEAST_SECONDS, TIME_FACTOR * self._first.seconds)
         files |= isolating(tests, self._head.files, self._tree)
         return self._run_fresh({**self._tree, **files}, sorted(tests) or self._only, seconds)
 
-    def _stopped_early(self, files: Tree) -> Trial | None:
+    def _stopped_early(self, files: Tree) -> VariantRun | None:
         """A run of only the tests that reach the functions, if that is enough to stop the change."""
-        trial = self._forks.run(files, sorted(self.tests)) if self._forks and self._can_skip_bystanders else None
-        return trial if trial and (trial.stopped or self.expected & set(trial.findings.having("failed"))) else None
+        run = self._forks.run(files, sorted(self.tests)) if self._forks and self._can_skip_bystanders else None
+        return run if run and (run.stopped or self.expected & set(run.findings.having("failed"))) else None
 
     @cached_property
     def _can_skip_bystanders(self) -> bool:
         """A selection takes in whole files, and so other tests too. Ours may rely on what those leave behind."""
         if not self._forks or len(self.expected - self.tests) < _MANY_BYSTANDERS:
             return False
-        trial = self._forks.run({}, sorted(self.tests))
-        return trial is not None and trial.passed >= self.expected & self.tests
+        run = self._forks.run({}, sorted(self.tests))
+        return run is not None and run.passed >= self.expected & self.tests
 
-    def _run_fresh(self, files: Tree, only: Sequence[str], seconds: float) -> Trial:
+    def _run_fresh(self, files: Tree, only: Sequence[str], seconds: float) -> VariantRun:
         runner = RecordingRunner(self._tester.runner.folder, self._tester.runner)
         run = replace(self._tester, runner=runner).run(files, only, seconds)
-        return Trial(run.findings, run.stopped, run.shell.seconds_used, frozenset(runner.calls))
+        return VariantRun(run.findings, run.stopped, run.shell.seconds_used, frozenset(runner.calls))
 
 
 def _tests_of(targets: Sequence[Target]) -> frozenset[str]:

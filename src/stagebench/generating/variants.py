@@ -25,7 +25,7 @@ _LEAST_SECONDS_FOR_A_TEST = 5
 
 
 @dataclass(frozen=True)
-class Trial:
+class VariantRun:
     """One run of some tests, in a fork or in a sandbox of its own."""
 
     findings: Findings
@@ -44,26 +44,26 @@ class Trial:
 class _ForkingRunner(Interpreted):
     plan: bytes
     requests: SimpleQueue[dict[str, Any] | None]
-    trials: SimpleQueue[Trial | None]
+    runs: SimpleQueue[VariantRun | None]
 
     def lay(self, files: Tree, token: str) -> Tree:
         return {**super().lay(files, token), f"{PRIVATE}/variants.json": self.plan}
 
     def run(self, shell: Shell, files: Tree, hidden: list[str], token: str) -> Findings:
         def relay(_method: str, _path: str, body: str) -> HttpAnswer:
-            self.trials.put(self._trial(json.loads(body), token))
+            self.runs.put(self._run_from(json.loads(body), token))
             return HttpAnswer(200, "application/json", json.dumps(self.requests.get()))
 
         shell.workspace.run(self.command, cwd=self.folder, seconds=REFERENCE_SECONDS, relay=relay)
         return Findings()
 
-    def _trial(self, result: dict[str, Any] | None, token: str) -> Trial | None:
+    def _run_from(self, result: dict[str, Any] | None, token: str) -> VariantRun | None:
         if result is None:
             return None
         if result["status"] is None:
-            return Trial(Findings(None, fault=(Cause.TIMEOUT, "its tests hung")), stopped=True)
+            return VariantRun(Findings(None, fault=(Cause.TIMEOUT, "its tests hung")), stopped=True)
         findings = self.read_report(result["report"], token, result["status"])
-        return Trial(findings, False, result["seconds"], frozenset(result["calls"].split()))
+        return VariantRun(findings, False, result["seconds"], frozenset(result["calls"].split()))
 
 
 class Forks:
@@ -73,7 +73,7 @@ class Forks:
         self._runner, self._stop, self._ended = runner, tester.stop, False
         self._thread = Thread(target=self._serve, args=(replace(tester, runner=runner), tree, only), daemon=True)
         self._thread.start()
-        self.first = runner.trials.get()
+        self.first = runner.runs.get()
         """The run of the tree as it is."""
 
     def _serve(self, tester: Tester, tree: Tree, only: Sequence[str]) -> None:
@@ -82,16 +82,16 @@ class Forks:
                 tester.run(tree, only)
         finally:
             self._ended = True
-            self._runner.trials.put(None)
+            self._runner.runs.put(None)
 
-    def run(self, changed: Tree, tests: Sequence[str] = ()) -> Trial | None:
+    def run(self, changed: Tree, tests: Sequence[str] = ()) -> VariantRun | None:
         """Of these very tests, or of all that were collected. None if a fork cannot stand for a fresh run."""
         if self._stop.is_set():
             raise Cancelled
         if self._ended:
             return None
         self._runner.requests.put({"sources": {path: data.decode() for path, data in changed.items()}, "tests": tests})
-        return self._runner.trials.get()
+        return self._runner.runs.get()
 
     def close(self) -> None:
         self._runner.requests.put(None)
@@ -129,7 +129,7 @@ def open_forks(tester: Tester, tree: Tree, only: Sequence[str], targets: Sequenc
         (*runner.helpers, runner.reporter),
         plan=json.dumps(plan).encode(),
         requests=SimpleQueue(),
-        trials=SimpleQueue(),
+        runs=SimpleQueue(),
     )
     forks = Forks(tester, tree, only, forking)
     try:
