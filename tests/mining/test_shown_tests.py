@@ -19,7 +19,23 @@ def test_a_string_of_several_lines_keeps_its_spaces(path, source, string):
 
 
 def test_any_other_test_starts_at_the_margin():
-    assert whole(code_in("test_a.py", PYTHON.format("1").encode())[-1]).startswith("def test_layout")
+    source = b"if FAST:\n    def test_layout():\n        assert text()\n"
+    assert whole(code_in("test_a.py", source)[-1]).startswith("def test_layout")
+
+
+@pytest.mark.parametrize(
+    ("path", "opening", "other", "test", "end"),
+    [
+        ("test_a.py", "class TestA(Base):\n", "    ANSWERS = [1]\n", "    def test_a(self):\n        a()", ""),
+        ("test_a.py", "class TestA(\n    Base,\n):\n", "", "    @slow\n    def test_a(self):\n        a()", ""),
+        ("test_a.py", "class TestA:\n  class TestB:\n", "    # Why.\n\n", "    def test_a(self):\n      a()", ""),
+        ("a_test.rb", "class ATest < Minitest::Test\n", "  def test_b; end\n", "  def test_a\n  end", "\nend"),
+        ("a_test.rb", "class ATest < ActiveSupport::TestCase\n", "", '  test "a" do\n  end', "\nend"),
+        ("a_test.rb", "", "", "class ATest < Minitest::Test; def test_a; end", "; end"),
+    ],
+)
+def test_a_method_is_shown_under_its_class_and_without_the_rest_of_it(path, opening, other, test, end):
+    assert whole(code_in(path, f"{opening}{other}{test}{end}\n".encode())[-1]) == opening + test
 
 
 @pytest.mark.parametrize(("checks", "names"), [(8, ["check", "check"]), (1, ["test_one", "test_two"])])
@@ -52,7 +68,8 @@ ROWS = """class TestClock:
 def test_a_reported_row_is_shown_without_the_others(row, values):
     shown = with_one_row(code_in("test_a.py", ROWS.encode())[-1], f"test_a.py::TestClock::test_read[{row}]")
     assert re.findall(r"\d{3,}", shown) == values
-    assert shown.endswith("def test_read(self, sign, text, seconds):\n    assert read(text, sign) == sign * seconds")
+    assert shown.startswith("class TestClock:\n")
+    assert shown.endswith(ROWS[ROWS.index("    def test_read") :].rstrip())
 
 
 @pytest.mark.parametrize(

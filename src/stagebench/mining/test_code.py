@@ -31,6 +31,7 @@ _MULTILINE = {*STRINGS, "heredoc_body"}
 _SHORT_TEST, _MANY_VALUES = 5, 12
 _LONGEST_SET_UP = 1200
 _CALLS = {"call", "call_expression"}
+_CLASSES = {"class_definition", "class"}
 _VARIABLES = {"assignment", "variable_declarator", "var_spec", "const_spec", "const_item", "static_item"}
 _FUNCTIONS = {"arrow_function", "function_expression"}
 _TABLES = {"list", "array", "array_expression", "literal_value"}
@@ -141,9 +142,20 @@ def _opening(group: Node) -> str:
     return "\n".join(text_of(group).split("\n")[: last - first + 1])
 
 
+def _class_lines(code: TestCode) -> list[str]:
+    """Without them, nothing would tell which `setUp` or fixture belongs to which test."""
+    lines = []
+    for owner in reversed([node for node in _ancestors(code.node) if node.type in _CLASSES]):
+        last = owner.child_by_field_name("superclasses") or owner.child_by_field_name("superclass") or owner.children[1]
+        if last.end_point.row + 1 < code.span[0]:
+            opening = text_of(owner).split("\n")[: last.end_point.row - owner.start_point.row + 1]
+            lines.append(" " * owner.start_point.column + "\n".join(opening))
+    return lines
+
+
 def _surroundings(code: TestCode) -> str:
-    """The opening of each group around it, with the set-up that the group gives its tests."""
-    lines, inside = [], [code.node, *_ancestors(code.node)]
+    """The opening of each class and group around it, with the set-up that the group gives its tests."""
+    lines, inside = _class_lines(code), [code.node, *_ancestors(code.node)]
     for group in code.groups:
         lines.append(" " * group.start_point.column + _opening(group))
         block = next((node for node in reversed(inside[: inside.index(group)]) if _is_block(node)), None)
@@ -205,7 +217,7 @@ def with_one_row(code: TestCode, test: str) -> str:
             one = f"{whole_table[0]}{text_of(row)}, {GAP}{whole_table[-1]}"
             kept.append(text_of(decorator).replace(whole_table, one))
     margin = " " * code.node.start_point.column
-    return unindented(code, "\n".join(margin + text for text in [*kept, text_of(code.node)]))
+    return unindented(code, _surroundings(code) + "\n".join(margin + text for text in [*kept, text_of(code.node)]))
 
 
 def unindented(code: TestCode, text: str) -> str:
