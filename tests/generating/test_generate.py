@@ -225,14 +225,15 @@ def test_hidden_tests_that_spell_the_shown_calls_in_another_way_do_not_count(tmp
     assert "repair/one" not in done.stdout
 
 
-def test_no_restore_case_is_made_if_its_hidden_tests_pass_a_trivial_body(tmp_path):
+@pytest.mark.parametrize("unless_none", [" or []", ""], ids=["none passes", "none crashes"])
+def test_no_restore_case_is_made_if_its_hidden_tests_pass_a_trivial_body(tmp_path, unless_none):
     source = """def doubled(numbers):
     found = []
     for number in numbers:
         found.append(2 * number)
     return found
 """
-    tests = """from shop.lists import doubled
+    tests = f"""from shop.lists import doubled
 
 
 def test_exactly():
@@ -240,11 +241,11 @@ def test_exactly():
 
 
 def test_even():
-    assert all(number % 2 == 0 for number in doubled([3, 7]) or [])
+    assert all(number % 2 == 0 for number in doubled([3, 7]){unless_none})
 
 
 def test_positive():
-    assert all(number > 0 for number in doubled([4, 9]) or [])
+    assert all(number > 0 for number in doubled([4, 9]){unless_none})
 """
     files = {name: text for name, text in SHOP.items() if not name.endswith(".py") or name.endswith("__init__.py")}
     (repo := Repo(tmp_path / "shop")).commit("Start", {**files, "shop/lists.py": source, "tests/test_shop.py": tests})

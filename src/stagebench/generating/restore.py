@@ -9,6 +9,7 @@ from stagebench.generating.proofs import Prover, Result, covering
 from stagebench.generating.targets import Target, callers_of
 from stagebench.generating.tasks import CaseMaker, values_in
 from stagebench.languages.bodies import blanked, is_typescript, removed, trivial
+from stagebench.languages.empty_results import hides_result_type
 from stagebench.languages.mutations import GUARD, UPDATE, Mutation, mutations
 from stagebench.mining.git import NoCase
 from stagebench.mining.test_code import NAME, TestCode, whole
@@ -48,6 +49,8 @@ def prove_restorable(
 ) -> Restorable:
     if target.branches > MOST_BRANCHES:
         raise NoCase(f"it has more than {MOST_BRANCHES} branches, which is too many to describe")
+    if hides_result_type(target.definition):
+        raise NoCase("its result's type is not spelled out, so an empty result cannot be tried")
     real = [result for result in mutants.values() if result.loaded or result.hung]
     if real and 2 * sum(result.stopped for result in real) <= len(real):
         raise NoCase(f"{_TOO_WEAK}they stop no more than half of its mutants")

@@ -6,6 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from stagebench.languages import language_of
+from stagebench.languages.empty_results import empty_body, go_result_types
 from stagebench.languages.language import Language
 from stagebench.languages.mutations import BINARY, IFS, Mutation
 from stagebench.languages.syntax import Definition, parse, walk
@@ -76,7 +77,7 @@ def removed(path: str, span: tuple[int, int]) -> Mutation:
 
 
 def trivial(path: str, source: bytes, function: Definition, span: tuple[int, int]) -> list[Mutation]:
-    """Doing nothing; and returning the first argument, or a constant that the real body can return."""
+    """Doing nothing; and returning an empty value, the first argument, or a constant that the real body can return."""
     parameters = function.node.child_by_field_name("parameters")
     names = [node.text for node in walk(parameters) if node.type == "identifier"] if parameters else []
     values = [*dict.fromkeys(_CONSTANT.findall(source[span[0] : span[1]]))][:2]
@@ -90,19 +91,15 @@ def trivial(path: str, source: bytes, function: Definition, span: tuple[int, int
         b"return %s" % (value.title() if path.endswith(".py") and value in (b"true", b"false") else value)
         for value in values
     ]
-    return [Mutation(TRIVIAL, *span, text) for text in (_idle_body(path, function), *returns)]
+    bodies = [_idle_body(path, function), *returns, empty_body(_language(path).name, function)]
+    return [Mutation(TRIVIAL, *span, text) for text in dict.fromkeys(bodies) if text is not None]
 
 
 def _idle_body(path: str, function: Definition) -> bytes:
     language = _language(path)
     result = function.node.child_by_field_name("return_type") or function.node.child_by_field_name("result")
     if language.name == "go" and result:
-        kinds = (
-            [part.child_by_field_name("type") for part in result.named_children]
-            if result.type == "parameter_list"
-            else [result]
-        )
-        return b"return " + b", ".join(b"*new(%s)" % kind.text for kind in kinds if kind)
+        return b"return " + b", ".join(b"*new(%s)" % kind.text for kind in go_result_types(function))
     if language.name == "rust" and result and b"Result" in (result.text or b""):
         return b"Ok(%s)" % language.idle_body.encode()
     return language.idle_body.encode()
