@@ -6,7 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from stagebench.languages import language_of
-from stagebench.languages.empty_results import empty_body, go_result_types
+from stagebench.languages.empty_results import empty_body, go_result_types, go_zero
 from stagebench.languages.language import Language
 from stagebench.languages.mutations import BINARY, IFS, Mutation
 from stagebench.languages.syntax import Definition, parse, walk
@@ -99,7 +99,7 @@ def _idle_body(path: str, function: Definition) -> bytes:
     language = _language(path)
     result = function.node.child_by_field_name("return_type") or function.node.child_by_field_name("result")
     if language.name == "go" and result:
-        return b"return " + b", ".join(b"*new(%s)" % kind.text for kind in go_result_types(function))
+        return b"return " + b", ".join(go_zero(kind.text) for kind in go_result_types(function))
     if language.name == "rust" and result and b"Result" in (result.text or b""):
         return b"Ok(%s)" % language.idle_body.encode()
     return language.idle_body.encode()

@@ -124,13 +124,17 @@ def _go_values(function: Definition) -> bytes | None:
     results = _go_results(function)
     if not any(value for _, value in results):
         return None
-    return b", ".join(value or b"*new(%s)" % kind.text for kind, value in results)
+    return b", ".join(value or go_zero(kind.text) for kind, value in results)
 
 
 def _go_results(function: Definition) -> list[tuple[Node, bytes | None]]:
     kinds = go_result_types(function)
     rows = [row.named_children for row in _returned(function) if row.named_child_count == len(kinds)]
     return [(kind, _go_value(kind, [_origin(row[n], function) for row in rows])) for n, kind in enumerate(kinds)]
+
+
+def go_zero(kind: bytes | None) -> bytes:
+    return b"*new(%s)" % kind
 
 
 def go_result_types(function: Definition) -> list[Node]:
@@ -168,5 +172,5 @@ def _go_empty(node: Node) -> bytes | None:
         if called == b"make":
             return b"make(%s, 0)" % arguments[0].text
         if _GO_CONVERSION.fullmatch(called):
-            return b"*new(%s)" % called
+            return go_zero(called)
     return None

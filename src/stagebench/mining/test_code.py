@@ -138,8 +138,12 @@ def _opening(group: Node) -> str:
     """Its first line, or all the lines of its title. A table of rows before the title stays out, as it has answers."""
     arguments, first = arguments_of(group), group.start_point.row
     titles = (node for node in arguments if written_text(node) and arguments[0].start_point.row == first)
-    last = max((node.end_point.row for node in titles), default=first)
-    return "\n".join(text_of(group).split("\n")[: last - first + 1])
+    return _down_to(max((node.end_point.row for node in titles), default=first), group)
+
+
+def _down_to(row: int, node: Node) -> str:
+    """Its lines as far as this row of the file, with the margin of the first."""
+    return " " * node.start_point.column + "\n".join(text_of(node).split("\n")[: row - node.start_point.row + 1])
 
 
 def _class_lines(code: TestCode) -> list[str]:
@@ -148,8 +152,7 @@ def _class_lines(code: TestCode) -> list[str]:
     for owner in reversed([node for node in _ancestors(code.node) if node.type in _CLASSES]):
         last = owner.child_by_field_name("superclasses") or owner.child_by_field_name("superclass") or owner.children[1]
         if last.end_point.row + 1 < code.span[0]:
-            opening = text_of(owner).split("\n")[: last.end_point.row - owner.start_point.row + 1]
-            lines.append(" " * owner.start_point.column + "\n".join(opening))
+            lines.append(_down_to(last.end_point.row, owner))
     return lines
 
 
@@ -157,7 +160,7 @@ def _surroundings(code: TestCode) -> str:
     """The opening of each class and group around it, with the set-up that the group gives its tests."""
     lines, inside = _class_lines(code), [code.node, *_ancestors(code.node)]
     for group in code.groups:
-        lines.append(" " * group.start_point.column + _opening(group))
+        lines.append(_opening(group))
         block = next((node for node in reversed(inside[: inside.index(group)]) if _is_block(node)), None)
         block = (
             next((node for node in block.named_children if node in inside and _is_block(node)), block)
