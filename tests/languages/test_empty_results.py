@@ -31,6 +31,8 @@ def trivial_bodies(path, source):
         ("a.ts", "function f(a: number): string[] {\n  return g(a);\n}\n", "return []"),
         ("a.rb", "def f(a)\n  out = { a: a }\n  out\nend\n", "return {}"),
         ("a.rb", "def f?(a)\n  g(a)\nend\n", "return true"),
+        ("a.rb", "def ==(a)\n  g(a)\nend\n", "return true"),
+        ("a.rb", "def <=(a)\n  g(a)\nend\n", "return true"),
         ("a.rs", "fn f(a: u8) -> Option<Vec<u8>> {\n    g(a)\n}\n", "Some(Default::default())"),
         ("a.go", go("(any, error)", "out := make([]int, 2)", "return out, nil"), "return make([]int, 0), *new(error)"),
         ("a.go", go("interface{}", "var out map[string]int", "return out"), "return map[string]int{}"),
@@ -49,6 +51,11 @@ def test_an_empty_result_is_a_trivial_body(path, source, body):
 )
 def test_no_run_is_spent_on_a_result_that_cannot_be_empty(source):
     assert trivial_bodies("a.py", source) == ["return None"]
+
+
+@pytest.mark.parametrize("name", ["initialize", "size=", "[]="])
+def test_a_ruby_setter_has_no_result(name):
+    assert "return []" not in trivial_bodies("a.rb", f"def {name}(a)\n  g(a)\nend\n")
 
 
 @pytest.mark.parametrize(

@@ -39,6 +39,7 @@ _BY_NAME = {
     b"bytes": b'b""',
 }
 _COMPARISONS = {b"==", b"===", b"!=", b"!==", b"<", b"<=", b">", b">="}
+_RUBY_WITHOUT_RESULT = re.compile(r"(initialize|[\w\]]=)$")  # a constructor or a setter, and no comparison
 _GO_CONVERSION = re.compile(rb"u?int\d*|float\d+|string|bool|byte|rune")
 
 
@@ -83,7 +84,7 @@ def _sole(node: Node) -> Node:
 
 def _dynamic_value(language: str, function: Definition) -> bytes | None:
     values = _returned(function)
-    if language == "ruby" and not function.name.endswith(("initialize", "=")):
+    if language == "ruby" and not _RUBY_WITHOUT_RESULT.search(function.name):
         body = function.node.child_by_field_name("body")
         values += [node for node in (body.named_children if body else ()) if node.type != "comment"][-1:]
     if not values:
@@ -92,7 +93,7 @@ def _dynamic_value(language: str, function: Definition) -> bytes | None:
     annotation = (declared.text or b"") if declared else b""
     names = [name for name in re.findall(rb"\w+", annotation) if name.lower() not in (b"any", b"unknown")]
     guesses = [
-        b"true" if function.name.endswith("?") else None,
+        b"true" if function.name.endswith(("?", "==", "!=", "<=", ">=")) else None,
         b"[]" if annotation.endswith(b"[]") else None,
         *(_BY_NAME.get(name) for name in names if b"tuple" not in annotation.lower()),
         *(_empty_like(value, function) for value in values),
