@@ -132,6 +132,13 @@ def test_a_recovered_replacement_is_indented_as_the_file_is():
     assert read(reply, "def f():\n\tif a:\n\t\tb()\n") == ("no_match", "def f():\n\tif a:\n\t\tif c:\n\t\t\tb()\n")
 
 
+@pytest.mark.parametrize("space", ["\u00a0", "\u2009", "\u200b", "\u202f", "\u3000"])
+def test_a_search_that_differs_only_in_a_unicode_space_is_recovered(space):
+    plain, odd = "x = 1  # à la\n", f"x = 1  # à{space}la\n"
+    for searched, real in ((plain, odd), (odd, plain)):
+        assert read(edit(searched, "x = 2\n"), f"{real}y = 1\n") == ("no_match", "x = 2\ny = 1\n")
+
+
 def test_an_underline_is_not_the_divider():
     reply = edit("Changes\n=======\nold\n", "Changes\n=======\nnew\n", "a.rst")
     assert read(reply, "Changes\n=======\nold\n", "a.rst") == ("ok", "Changes\n=======\nnew\n")

@@ -15,6 +15,7 @@ from stagebench.deliveries.source_file import (
     line_start,
     lines_of,
     squeeze,
+    with_plain_spaces,
 )
 
 Span = tuple[int, int]
@@ -35,8 +36,8 @@ def section_splice(section: EditSection, source: SourceFile, faults: list[Format
     part = search.removesuffix(b"\n")
     if parts := _whole_words(text, [(at, at + len(part)) for at in _offsets(text, part)]):
         return _part_splice(text, _only(_best(text, parts), section, source), section)
-    squeezed, places = squeeze(search), source.squeezed_offsets
-    loose = [(places[at], places[at + len(squeezed) - 1] + 1) for at in _offsets(source.squeezed, squeezed)]
+    squeezed, (visible, places) = squeeze(with_plain_spaces(search)), source.visible
+    loose = [(places[at], places[at + len(squeezed) - 1] + 1) for at in _offsets(visible, squeezed)]
     missed = f"this search text is not in {source.path}: {_quoted(section)}"
     if not (loose := _whole_words(text, loose)):
         raise FormatFault(Cause.NO_MATCH, missed)

@@ -14,6 +14,7 @@ LineRanges = Sequence[tuple[int, int]]
 """First and last lines, counted from 1."""
 
 _INDENTATION = re.compile(rb"[ \t]*")
+_UNICODE_SPACE = re.compile(rb"\xc2\xa0|\xe2\x80[\x80-\x8b\xaf]|\xe2\x81\x9f|\xe3\x80\x80")
 # difflib is quadratic at worst.
 _LONGEST_ALIGNED = 5000
 
@@ -47,9 +48,10 @@ class SourceFile:
         return squeeze(self.text)
 
     @cached_property
-    def squeezed_offsets(self) -> list[int]:
-        """Where in `text` each byte of `squeezed` is."""
-        return [offset for word in re.finditer(rb"\S+", self.text) for offset in range(*word.span())]
+    def visible(self) -> tuple[bytes, list[int]]:
+        """`text` without any kind of white space, and where each byte of that comes from."""
+        text = with_plain_spaces(self.text)
+        return squeeze(text), [offset for word in re.finditer(rb"\S+", text) for offset in range(*word.span())]
 
     @cached_property
     def _newlines(self) -> list[int]:
@@ -99,6 +101,11 @@ def lines_of(text: bytes) -> list[bytes]:
 
 def squeeze(text: bytes) -> bytes:
     return b"".join(text.split())
+
+
+def with_plain_spaces(text: bytes) -> bytes:
+    """Each byte of a no-break space, or of another of Unicode's spaces, becomes a plain one. So offsets stay."""
+    return _UNICODE_SPACE.sub(lambda space: b" " * len(space[0]), text)
 
 
 def line_start(text: bytes, offset: int) -> int:
