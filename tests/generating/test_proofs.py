@@ -1,5 +1,6 @@
 """Running changed functions, and choosing the tests that a task shows."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from types import SimpleNamespace
@@ -11,6 +12,8 @@ from hypothesis import strategies as st
 from stagebench import go_test
 from stagebench.generating.generate import Batch, settled
 from stagebench.generating.proofs import Prover, covering
+from stagebench.generating.restore import prove_restorable
+from stagebench.generating.targets import find_targets
 from stagebench.judging.runners.protocol import Findings, Runner
 from stagebench.mining.git import NoCase
 
@@ -44,6 +47,21 @@ def test_a_function_is_given_up_after_two_hangs():
     assert [prover.run([]).hung for _ in range(3)] == [True, False, True]
     with pytest.raises(NoCase, match="hang"):
         prover.run([])
+
+
+@pytest.mark.parametrize("hanging", [b"return None", b"return []", b"raise NotImplementedError"])
+def test_a_hang_does_not_prove_that_a_trivial_or_missing_body_fails(hanging):
+    tree = {"a.py": b"def f(a):\n    b = [a]\n    b += [a]\n    return b\n"}
+    head = Findings(outcomes=dict.fromkeys("xy", "passed"))
+    (target,) = find_targets(tree, ".", head, Counter())
+
+    def run(files, *_):
+        hangs, outcome = hanging in files["a.py"], "passed" if files == tree else "failed"
+        findings = Findings(outcomes={} if hangs else dict.fromkeys("xy", outcome))
+        return SimpleNamespace(findings=findings, stopped=hangs, shell=SimpleNamespace(seconds_used=1))
+
+    with pytest.raises(NoCase, match="not seen to fail"):
+        prove_restorable(SimpleNamespace(tree=tree), Prover(ScriptedTester(run), tree, head, [target]), target, {})
 
 
 def test_a_test_that_a_panic_kept_from_running_counts_only_once_it_is_seen_to_fail():

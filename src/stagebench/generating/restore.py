@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from stagebench.cases.material import Tree
 from stagebench.cases.prompt import render
-from stagebench.generating.proofs import Prover, Result, covering
+from stagebench.generating.proofs import Edits, Prover, Result, covering
 from stagebench.generating.targets import Target, callers_of
 from stagebench.generating.tasks import CaseMaker, values_in
 from stagebench.languages.bodies import blanked, is_typescript, removed, trivial
@@ -44,6 +44,16 @@ def _without_a_step(tree: Tree, target: Target) -> list[Mutation]:
     return [mutation for mutation in found if mutation.kind in (GUARD, UPDATE) and not mutation.text][-_MOST_DROPPED:]
 
 
+def _failing_run(prover: Prover, edits: Edits, weakness: str) -> Result:
+    """A hang proves nothing: the judge waits longer than a proof does, and the tests may pass in the end."""
+    result = prover.run(edits)
+    if result.hung:
+        raise NoCase("its tests hang with a trivial body or with none, and so are not seen to fail")
+    if not result.stopped:
+        raise NoCase(f"{_TOO_WEAK}{weakness}")
+    return result
+
+
 def prove_restorable(
     maker: CaseMaker, prover: Prover, target: Target, mutants: Mapping[Mutation, Result]
 ) -> Restorable:
@@ -54,13 +64,12 @@ def prove_restorable(
     real = [result for result in mutants.values() if result.loaded or result.hung]
     if real and 2 * sum(result.stopped for result in real) <= len(real):
         raise NoCase(f"{_TOO_WEAK}they stop no more than half of its mutants")
-    path, function, span, idle = target.path, target.definition, target.span, {}
-    for body in trivial(path, maker.tree[path], function, span):
-        idle[body] = prover.run([(target, body)])
-        if not idle[body].stopped:
-            raise NoCase(f"{_TOO_WEAK}a trivial body passes")
-    if not (start := prover.run([(target, removed(path, span))])).stopped:
-        raise NoCase(f"{_TOO_WEAK}they pass with no body")
+    path, function, span = target.path, target.definition, target.span
+    idle = {
+        body: _failing_run(prover, [(target, body)], "a trivial body passes")
+        for body in trivial(path, maker.tree[path], function, span)
+    }
+    start = _failing_run(prover, [(target, removed(path, span))], "they pass with no body")
     shortened = [prover.run([(target, body)]) for body in _without_a_step(maker.tree, target) if body not in mutants]
     kills = [result.failed for result in [*real, *idle.values(), *shortened] if result.failed]
     # If the tests could not even load, or a panic ended them, those that enter the function are the ones that fail.
@@ -77,8 +86,8 @@ def prove_restorable(
 def restore_case(maker: CaseMaker, prover: Prover, proved: Sequence[Restorable], others: Sequence[Target]) -> NewCase:
     targets = [one.target for one in proved]
     edits = [(target, removed(target.path, target.span)) for target in targets]
-    if len(proved) > 1 and not prover.run(edits).stopped:
-        raise NoCase(f"{_TOO_WEAK}they pass with no body")
+    if len(proved) > 1:
+        _failing_run(prover, edits, "they pass with no body")
     failing = maker.code_of(frozenset().union(*(one.failing for one in proved)))
     for shown in dict.fromkeys(_shown_tests(proved, failing)):
         tests = [test for test, code in failing.items() if code in shown]
