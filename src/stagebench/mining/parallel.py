@@ -1,5 +1,6 @@
 """Long work on every core, which shows that it is alive and can be stopped at any moment."""
 
+import math
 import os
 import signal
 import threading
@@ -20,8 +21,8 @@ def _cores() -> int:
 
 
 def as_finished(function: Callable[[A], B], items: Iterable[A]) -> Iterator[B]:
-    """The items are begun in order."""
-    with ThreadPool(_cores()) as pool:
+    """The items are begun in order, three for every two cores, since much of their time goes to tests that wait."""
+    with ThreadPool(_cores() + math.ceil(_cores() / 2)) as pool:
         yield from pool.imap_unordered(function, items)
 
 
