@@ -133,6 +133,8 @@ def test_a_killed_command_goes_on_to_the_same_cases_and_changes_none(made, tmp_p
     files = suite.files()
     assert files == {path: data for path, data in whole.files().items() if path in files}
     assert len(suite.listed()) == len(whole.listed())
+    (finished,) = (data.split() for path, data in files.items() if path.endswith(".finished"))
+    assert finished == sorted(finished)
     assert "0 verified cases" in suite.fill("generate", repo).stdout
     assert suite.files() == files
 

@@ -12,6 +12,7 @@ from stagebench.configuration.files import write_atomically
 from stagebench.counts import counted
 from stagebench.errors import Unmeasured
 from stagebench.generating.bytecode import BytecodeTester
+from stagebench.generating.ledger import Ledger
 from stagebench.generating.proofs import Edits, Prover, Result, open_prover, sampled_mutations
 from stagebench.generating.repair import repair_case
 from stagebench.generating.restore import MOST_BRANCHES, Restorable, prove_restorable, restore_case
@@ -84,7 +85,7 @@ class Generation:
     _known: bool = False
 
     def run(self, max_cases: int) -> None:
-        source, writer = self.source, CaseWriter(self.source.suite)
+        source = self.source
         self.work.status = lambda: "running the tests at HEAD, to learn which functions each one reaches"
         head = source.run_head(traced=True).findings
         if not head.reached:
@@ -99,12 +100,18 @@ class Generation:
         self.work.say(f"{counted(len(self._targets), 'function')} can be tried")
         self.work.status = lambda: counted(self.made.total(), "case")
 
-        # What is finished is listed in the suite, so that the same command goes on from there.
-        ledger = source.suite.trees / f"{name}.finished"
-        finished = set(ledger.read_text().split()) if ledger.exists() else set()
+        ledger = Ledger(source.suite.trees / f"{name}.finished")
+        finished = ledger.names()
         self._known = any(source.suite.repos.glob(f"{source.name}-re[sp]*"))
         batches = [Batch(number, cluster) for number in range(_PASSES) for cluster in clusters]
         left = [batch for batch in batches if max_cases > 0 and self._name(batch) not in finished]
+        try:
+            self._write_cases(left, ledger, max_cases)
+        finally:
+            ledger.sort()
+
+    def _write_cases(self, left: Sequence[Batch], ledger: Ledger, max_cases: int) -> None:
+        writer = CaseWriter(self.source.suite)
 
         def room() -> int:
             return max_cases - self.made.total()
@@ -121,9 +128,8 @@ class Generation:
                 writer.write(case, verified=True)
                 self.made[f"{case.family}/{case.marker['series']}"] += 1
                 self.work.say(f"[{self.made.total()}/{max_cases}] {case.family}: {case.marker['title']}")
-            ledger.parent.mkdir(exist_ok=True)
-            with ledger.open("a") as stream:
-                stream.write("" if batch.is_unfinished else f"{self._name(batch)}\n")
+            if not batch.is_unfinished:
+                ledger.add(self._name(batch))
             if self.made.total() >= max_cases:
                 return
 

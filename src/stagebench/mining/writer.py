@@ -19,7 +19,8 @@ from stagebench.configuration.suite import Suite
 from stagebench.errors import UserError
 from stagebench.mining.command import TestCommand
 
-# In a folder whose test file is not written yet, so that after a kill it is known to be ours.
+# A case's test file waits in its folder under this name, so that after a kill the folder is known to be ours.
+# One move ends the case, and leaves nothing else behind.
 _UNFINISHED = ".unfinished"
 # In bytes. A tree this small is kept whole in its case.
 _BLOCK, _MOST_UNSHARED = 4096, 64 * 1024
@@ -84,7 +85,7 @@ class CaseWriter:
             raise UserError(f"{folder} exists, and has no test file; move it away")
         _discard(folder)
         write_atomically(draft / "task.md", case.task)
-        (draft / _UNFINISHED).touch()
+        write_atomically(draft / _UNFINISHED, _test_source(case, verified))
         own = () if "tree" in case.marker else (("hidden", case.hidden), ("reference", case.reference))
         for name, tree in own:
             for path, data in tree.items():
@@ -95,32 +96,14 @@ class CaseWriter:
         if shared:
             store_files(self._suite.file_store, draft, shared)
         draft.rename(folder)
-        self._write_test_file(case, verified)
-        (folder / _UNFINISHED).unlink()
+        (test_file := self.test_file(case.id, case.family)).parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(folder / _UNFINISHED, test_file)
 
     def _shared(self, case: NewCase) -> Tree:
         """The start files that are stored once for the suite. Those to change stay with the case, to be read there."""
         others = {path: data for path, data in case.start.items() if path not in case.reference}
         on_disk = sum(max(len(data), _BLOCK) for data in others.values())
         return others if self._sharing and on_disk > _MOST_UNSHARED else {}
-
-    def _write_test_file(self, case: NewCase, verified: bool) -> None:
-        marker = case.arguments() | ({} if verified else {"defective": UNVERIFIED})
-        shared = {"before": case.before} if case.before else {}
-        stages = [(stage.name, {**stage.options, **shared}) for stage in case.stages]
-        text = render(
-            "case.py.jinja",
-            "mining",
-            case=case,
-            name=python_name(case.id),
-            marker=marker,
-            stages=[
-                (name, {key: value for key, value in given.items() if value or key == "within"})
-                for name, given in stages
-            ],
-            literal=_literal,
-        )
-        write_atomically(self.test_file(case.id, case.family), text)
 
     def unverified(self, family: str) -> list[str]:
         """A case counts for nothing until it is settled, so an interrupted command leaves none that is unproved."""
@@ -136,6 +119,23 @@ class CaseWriter:
         self.test_file(case, family).unlink()
         drop_files(self._suite.file_store, self._suite.repos / case)
         _discard(self._suite.repos / case)
+
+
+def _test_source(case: NewCase, verified: bool) -> str:
+    marker = case.arguments() | ({} if verified else {"defective": UNVERIFIED})
+    shared = {"before": case.before} if case.before else {}
+    stages = [(stage.name, {**stage.options, **shared}) for stage in case.stages]
+    return render(
+        "case.py.jinja",
+        "mining",
+        case=case,
+        name=python_name(case.id),
+        marker=marker,
+        stages=[
+            (name, {key: value for key, value in given.items() if value or key == "within"}) for name, given in stages
+        ],
+        literal=_literal,
+    )
 
 
 def _discard(folder: Path) -> None:
