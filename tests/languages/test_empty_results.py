@@ -12,7 +12,7 @@ def go(result, *lines):
 
 
 def trivial_bodies(path, source):
-    function = definitions(path, source.encode())[0]
+    function = next(found for found in definitions(path, source.encode()) if found.kind == "function")
     span = code_span(path, source.encode(), function)
     return [body.text.decode() for body in trivial(path, source.encode(), function, span)]
 
@@ -33,6 +33,8 @@ def trivial_bodies(path, source):
         ("a.rb", "def f?(a)\n  g(a)\nend\n", "return true"),
         ("a.rb", "def ==(a)\n  g(a)\nend\n", "return true"),
         ("a.rb", "def <=(a)\n  g(a)\nend\n", "return true"),
+        ("a.rb", "module M\n  class A\n    def >(a)\n      g(a)\n    end\n  end\nend\n", "return true"),
+        ("a.rb", "def <<(a)\n  g(a)\nend\n", "return []"),
         ("a.rs", "fn f(a: u8) -> Option<Vec<u8>> {\n    g(a)\n}\n", "Some(Default::default())"),
         ("a.go", go("(any, error)", "out := make([]int, 2)", "return out, nil"), "return make([]int, 0), *new(error)"),
         ("a.go", go("interface{}", "var out map[string]int", "return out"), "return map[string]int{}"),

@@ -92,8 +92,9 @@ def _dynamic_value(language: str, function: Definition) -> bytes | None:
     declared = function.node.child_by_field_name("return_type")
     annotation = (declared.text or b"") if declared else b""
     names = [name for name in re.findall(rb"\w+", annotation) if name.lower() not in (b"any", b"unknown")]
+    is_question = function.name.endswith("?") or function.name.rpartition(".")[2].encode() in _COMPARISONS
     guesses = [
-        b"true" if function.name.endswith(("?", "==", "!=", "<=", ">=")) else None,
+        b"true" if is_question else None,
         b"[]" if annotation.endswith(b"[]") else None,
         *(_BY_NAME.get(name) for name in names if b"tuple" not in annotation.lower()),
         *(_empty_like(value, function) for value in values),
